@@ -58,7 +58,7 @@ func TestOutcomes(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			space := Space{Sizes: c.sizes, Allowed: func(m Mix) bool { return c.forbidden == nil || !c.forbidden(m) }}
-			r := mustSearch(t, space, func(_ context.Context, m Mix) (Verdict, error) {
+			r := mustSearch(t, space, func(_ context.Context, m Mix) (ProbeResult, error) {
 				if !space.Allowed(m) {
 					t.Errorf("ran the forbidden mix %v", m)
 				}
@@ -106,9 +106,9 @@ func TestResumeRepeatsNothing(t *testing.T) {
 	w := oneGuilty(3, 3, 0.6, 0)
 	var known []Observation
 	for {
-		r := mustSearch(t, Space{Sizes: w.sizes}, func(ctx context.Context, m Mix) (Verdict, error) {
+		r := mustSearch(t, Space{Sizes: w.sizes}, func(ctx context.Context, m Mix) (ProbeResult, error) {
 			v, err := w.probe(ctx, m)
-			known = append(known, Observation{Mix: m, Verdict: v})
+			known = append(known, Observation{Mix: m, Result: v})
 			return v, err
 		}, Options{MaxProbes: 5, Known: known})
 		if r.Stopped == nil {
@@ -144,7 +144,7 @@ func TestStops(t *testing.T) {
 	space, down := Space{Sizes: []int{64}}, errors.New("down")
 	fails := steady(func(m Mix) bool { return m[0] >= 40 })
 	calls := 0
-	r := mustSearch(t, space, func(ctx context.Context, m Mix) (Verdict, error) {
+	r := mustSearch(t, space, func(ctx context.Context, m Mix) (ProbeResult, error) {
 		if calls++; calls > 4 {
 			return Bad, down
 		}
@@ -156,7 +156,7 @@ func TestStops(t *testing.T) {
 	if r := mustSearch(t, space, fails, Options{Deadline: time.Now().Add(-time.Second)}); !errors.Is(r.Stopped, ErrBudget) || r.Probes != 0 {
 		t.Errorf("deadline: %v after %d probes", r.Stopped, r.Probes)
 	}
-	if r := mustSearch(t, space, func(context.Context, Mix) (Verdict, error) { return Untestable, nil }, Options{}); !errors.Is(r.Stopped, ErrBadEnd) {
+	if r := mustSearch(t, space, func(context.Context, Mix) (ProbeResult, error) { return Untestable, nil }, Options{}); !errors.Is(r.Stopped, ErrBadEnd) {
 		t.Errorf("untestable bad end: %v", r.Stopped)
 	}
 	ctx, cancel := context.WithCancel(t.Context())

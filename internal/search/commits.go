@@ -14,8 +14,8 @@ type Graph struct {
 	// Dormant marks commits that should not matter. One is run only as the parent of a suspect, and if it
 	// proves to matter, all are searched.
 	Dormant []bool
-	// Hunch scores each commit as a suspect, from 0. It orders the probes and has no say in the result.
-	Hunch []float64
+	// Scores scores each commit as a suspect, from 0. It orders the probes and has no say in the result.
+	Scores []float64
 	// Fix says that commit 0 fails and the last one passes.
 	Fix bool
 }
@@ -38,7 +38,7 @@ func Commits(ctx context.Context, g Graph, probe Probe, opts Options) Result {
 		q.dormant = slices.Clone(g.Dormant)
 		q.dormant[0], q.dormant[n-1] = false, false
 	}
-	q.hunch = steering(g.Hunch, q.dormant)
+	q.hunch = steering(g.Scores, q.dormant)
 
 	a := s.locate(q)
 	r := Result{Outcome: record.Range, Confidence: a.mass}

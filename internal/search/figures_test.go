@@ -42,7 +42,7 @@ func (f figures) String() string {
 // counting wraps a probe to count the distinct mixes, each of which is a build.
 func counting(probe Probe) (Probe, map[string]bool) {
 	built := map[string]bool{}
-	return func(ctx context.Context, mix Mix) (Verdict, error) {
+	return func(ctx context.Context, mix Mix) (ProbeResult, error) {
 		built[fmt.Sprint(mix)] = true
 		return probe(ctx, mix)
 	}, built
@@ -98,9 +98,9 @@ func TestHunchFigures(t *testing.T) {
 			rng := seeded(seed)
 			picks := rng.Perm(n - 1)
 			w := &world{truth: map[int]int{0: picks[0] + 1}, bad: 1, rng: rng}
-			g := Graph{Parents: lineOf(n), Hunch: make([]float64, n)}
+			g := Graph{Parents: lineOf(n), Scores: make([]float64, n)}
 			for _, x := range map[string][]int{"right": picks[:4], "misleading": picks[1:5]}[hunch] {
-				g.Hunch[x+1] = 1
+				g.Scores[x+1] = 1
 			}
 			probe, built := counting(w.probe)
 			r := Commits(t.Context(), g, probe, Options{})

@@ -19,7 +19,7 @@ func trouble(t *rapid.T, probe Probe, forbidden func(Mix) bool) Probe {
 	level := func(name string) float64 { return rapid.SampledFrom([]float64{0, 0, 0.1, 0.4}).Draw(t, name) }
 	skipped, broken, unreachable, outage, flake := level("skipped"), level("broken"), level("unreachable")/2, level("outage"), level("flake")
 	lots := map[string][3]float64{}
-	return func(ctx context.Context, m Mix) (Verdict, error) {
+	return func(ctx context.Context, m Mix) (ProbeResult, error) {
 		if forbidden(m) {
 			t.Fatalf("ran the forbidden mix %v", m)
 		}
@@ -30,7 +30,7 @@ func trouble(t *rapid.T, probe Probe, forbidden func(Mix) bool) Probe {
 		}
 		switch {
 		case lot[0] < unreachable, rng.Float64() < outage:
-			return Verdict(rng.IntN(2)), errors.New("outage")
+			return ProbeResult(rng.IntN(2)), errors.New("outage")
 		case lot[1] < skipped:
 			return Untestable, nil
 		case lot[2] < broken, rng.Float64() < flake:
@@ -100,7 +100,7 @@ func TestTroubleNeverYieldsAWrongCommit(t *testing.T) {
 		}
 		culprit := rapid.IntRange(1, n-1).Draw(t, "culprit")
 		if rapid.Bool().Draw(t, "hunch") {
-			g.Hunch = rapid.SliceOfN(rapid.SampledFrom([]float64{0, 0, 0, 1, 50}), n, n).Draw(t, "scores")
+			g.Scores = rapid.SliceOfN(rapid.SampledFrom([]float64{0, 0, 0, 1, 50}), n, n).Draw(t, "scores")
 		}
 		if rapid.Bool().Draw(t, "paths") {
 			g.Dormant = rapid.SliceOfN(rapid.Bool(), n, n).Draw(t, "dormant")

@@ -35,24 +35,24 @@ func (m Mix) with(axis, position int) Mix {
 	return m
 }
 
-// Verdict is what a probe showed.
-type Verdict int
+// ProbeResult is what a probe showed.
+type ProbeResult int
 
 // The verdicts.
 const (
-	Good       Verdict = iota
-	Bad                // it showed the failure that is sought
-	Untestable         // it cannot be tested, and running it again would not change that
-	Unrelated          // it failed in another way, which may be a flake
+	Good       ProbeResult = iota
+	Bad                    // it showed the failure that is sought
+	Untestable             // it cannot be tested, and running it again would not change that
+	Unrelated              // it failed in another way, which may be a flake
 )
 
 // Probe tests one mix once. An error is the infrastructure's: it is retried, and is never evidence.
-type Probe func(context.Context, Mix) (Verdict, error)
+type Probe func(context.Context, Mix) (ProbeResult, error)
 
 // Observation is a probe that ran before the search began.
 type Observation struct {
-	Mix     Mix
-	Verdict Verdict
+	Mix    Mix
+	Result ProbeResult
 	// Reused marks a result from outside the bisect. It narrows the search and confirms nothing.
 	Reused bool
 }

@@ -68,7 +68,7 @@ func (s *session) at(mix Mix) *evidence {
 func (s *session) observe(o Observation) {
 	e := s.at(o.Mix)
 	var run tally
-	switch o.Verdict {
+	switch o.Result {
 	case Good:
 		run.passed = 1
 	case Bad:
@@ -88,7 +88,7 @@ func (s *session) observe(o Observation) {
 	if e.fresh.failed > 0 {
 		e.repeats, s.repeats = e.repeats.plus(run), s.repeats.plus(run)
 	}
-	if s.last != e || o.Verdict == Bad {
+	if s.last != e || o.Result == Bad {
 		s.last, s.run = e, 0
 	}
 	s.run += run.passed
@@ -119,10 +119,10 @@ func (s *session) test(mix Mix) bool {
 		if s.stopped = s.ctx.Err(); s.stopped != nil {
 			return false
 		}
-		var verdict Verdict
+		var verdict ProbeResult
 		if verdict, err = s.probe(s.ctx, mix); err == nil {
 			s.probes, s.outages = s.probes+1, 0
-			s.observe(Observation{Mix: mix, Verdict: verdict})
+			s.observe(Observation{Mix: mix, Result: verdict})
 			return true
 		}
 	}

@@ -34,7 +34,7 @@ func (w *world) broken(mix Mix) bool {
 	return true
 }
 
-func (w *world) probe(_ context.Context, mix Mix) (Verdict, error) {
+func (w *world) probe(_ context.Context, mix Mix) (ProbeResult, error) {
 	rate := w.good
 	if w.broken(mix) {
 		rate = w.bad
@@ -42,7 +42,7 @@ func (w *world) probe(_ context.Context, mix Mix) (Verdict, error) {
 	return verdict(w.rng.Float64() < rate), nil
 }
 
-func verdict(fails bool) Verdict {
+func verdict(fails bool) ProbeResult {
 	if fails {
 		return Bad
 	}
@@ -65,7 +65,7 @@ func mustSearch(tb testing.TB, space Space, probe Probe, opts Options) Result {
 }
 
 func steady(fails func(Mix) bool) Probe {
-	return func(_ context.Context, mix Mix) (Verdict, error) { return verdict(fails(mix)), nil }
+	return func(_ context.Context, mix Mix) (ProbeResult, error) { return verdict(fails(mix)), nil }
 }
 
 func lineOf(n int) [][]int { return chain(n).parents }

@@ -162,7 +162,7 @@ func (q *inquiry) run(ctx context.Context, past Past) error {
 	if slices.ContainsFunc(s.dims, q.mayReachCommits) {
 		target = 1 - 0.8*(1-target) // the commits need some of the doubt
 	}
-	found, err := search.Axes(ctx, s.shape(), func(ctx context.Context, mix search.Mix) (search.Verdict, error) {
+	found, err := search.Axes(ctx, s.shape(), func(ctx context.Context, mix search.Mix) (search.ProbeResult, error) {
 		return q.probe(ctx, s.at(mix))
 	}, q.options(target, s.mixOf))
 	if err != nil {
@@ -189,7 +189,7 @@ func (q *inquiry) options(confidence float64, mixOf func(mix) (search.Mix, bool)
 	}
 	for _, p := range q.Result.Trail {
 		if at, ok := mixOf(p.Values); ok {
-			o.Known = append(o.Known, search.Observation{Mix: at, Verdict: verdictOf(p), Reused: p.Reused})
+			o.Known = append(o.Known, search.Observation{Mix: at, Result: verdictOf(p), Reused: p.Reused})
 		}
 	}
 	return o

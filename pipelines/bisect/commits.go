@@ -53,7 +53,7 @@ func (q *inquiry) toCommit(ctx context.Context, b *blame, confidence float64) er
 	for node, c := range l.nodes {
 		index[c.Hash] = node
 	}
-	found := search.Commits(ctx, l.Graph, func(ctx context.Context, node search.Mix) (search.Verdict, error) {
+	found := search.Commits(ctx, l.Graph, func(ctx context.Context, node search.Mix) (search.ProbeResult, error) {
 		return q.probe(ctx, at(node[0]))
 	}, q.options(confidence, func(values mix) (search.Mix, bool) {
 		if node, ok := index[values[k.name]]; ok && maps.Equal(values, q.space.values(at(node))) {

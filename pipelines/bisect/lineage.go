@@ -108,7 +108,7 @@ func (q *inquiry) lineageOf(ctx context.Context, b *blame) (*lineage, error) {
 	}
 	for node, c := range l.nodes {
 		l.Dormant = append(l.Dormant, l.outside(node) || len(touching) > 0 && !touching[c.Hash])
-		l.Hunch = append(l.Hunch, scores[c.Hash])
+		l.Scores = append(l.Scores, scores[c.Hash])
 		k.addCommit(c.Hash, release)
 	}
 	return l, nil

@@ -24,7 +24,7 @@ type build struct {
 }
 
 // probe runs one mix, and stores what it showed.
-func (q *inquiry) probe(ctx context.Context, m mix) (search.Verdict, error) {
+func (q *inquiry) probe(ctx context.Context, m mix) (search.ProbeResult, error) {
 	p := record.Probe{Values: q.space.values(m), Result: record.ProbeUntestable}
 	result, err := q.test(ctx, m)
 	switch {
@@ -128,7 +128,7 @@ func same(a, b *record.Failure) bool {
 	return a != nil && b != nil && (a.Is(b.Signature) || b.Is(a.Signature))
 }
 
-func verdictOf(p record.Probe) search.Verdict {
+func verdictOf(p record.Probe) search.ProbeResult {
 	switch {
 	case p.Result == record.ProbeGood:
 		return search.Good
