@@ -12,14 +12,14 @@ import (
 	"faultline/reporters/terminal"
 )
 
-func (a *app) cacheCommand() *cobra.Command {
+func (p *program) cacheCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "cache",
 		Short: "Show the sizes of the caches, or prune them",
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			entries := pipelines.Caches(cmd.Context(), a.state())
-			return a.print(map[string]any{"caches": entries}, func(w io.Writer, _ terminal.Options) error { return terminal.Caches(w, entries, "") })
+			entries := pipelines.Caches(cmd.Context(), p.store().Dir())
+			return p.print(map[string]any{"caches": entries}, func(w io.Writer, _ terminal.Options) error { return terminal.Caches(w, entries, "") })
 		},
 	}
 	var o pipelines.PruneOptions
@@ -32,7 +32,7 @@ Runs, bisects and the history are never touched. A Dagger engine prunes its own 
 		Example: `  faultline cache prune --older-than 48h
   faultline cache prune --all`,
 		Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error { return a.prune(cmd.Context(), o) },
+		RunE: func(cmd *cobra.Command, _ []string) error { return p.prune(cmd.Context(), o) },
 	}
 	prune.Flags().DurationVar(&o.Age, "older-than", 7*24*time.Hour, "keep what was used more recently than this")
 	prune.Flags().BoolVar(&o.All, "all", false, "delete every cache, with the volumes and setup images that other state folders share")
@@ -41,11 +41,11 @@ Runs, bisects and the history are never touched. A Dagger engine prunes its own 
 	return cmd
 }
 
-func (a *app) prune(ctx context.Context, o pipelines.PruneOptions) error {
-	removed, err := pipelines.Prune(ctx, a.state(), o)
+func (p *program) prune(ctx context.Context, o pipelines.PruneOptions) error {
+	removed, err := pipelines.Prune(ctx, p.store().Dir(), o)
 	if err != nil && len(removed) == 0 {
 		return err
 	}
 	verb := map[bool]string{false: "deleted", true: "would be deleted"}[o.DryRun]
-	return errors.Join(err, a.print(map[string]any{"removed": removed}, func(w io.Writer, _ terminal.Options) error { return terminal.Caches(w, removed, verb) }))
+	return errors.Join(err, p.print(map[string]any{"removed": removed}, func(w io.Writer, _ terminal.Options) error { return terminal.Caches(w, removed, verb) }))
 }

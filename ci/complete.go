@@ -12,13 +12,13 @@ import (
 )
 
 // addCompletions teaches every command the flags that they share, by name. Completing reads only local files.
-func (a *app) addCompletions(cmd *cobra.Command) {
+func (p *program) addCompletions(cmd *cobra.Command) {
 	fixed := func(words ...string) cobra.CompletionFunc {
 		return cobra.FixedCompletions(words, cobra.ShellCompDirectiveNoFileComp)
 	}
 	for flag, complete := range map[string]cobra.CompletionFunc{
-		"profile": a.fromFile(profileNames), "example": a.fromFile(exampleNames), "cell": a.completeCell, "job": a.completeJob,
-		"only": a.completeValues, "set": a.completeValues, "why": a.completeValues, "good": a.completeValues, "bad": a.completeValues,
+		"profile": p.fromFile(profileNames), "example": p.fromFile(exampleNames), "cell": p.completeCell, "job": p.completeJob,
+		"only": p.completeValues, "set": p.completeValues, "why": p.completeValues, "good": p.completeValues, "bad": p.completeValues,
 		"cover": fixed("1", "2", "3", "all"), "versions": fixed("latest", lastGreen),
 		"depth": fixed(string(matrix.ToReleases), string(matrix.ToCommits)), "bisect": fixed(string(matrix.ToReleases), string(matrix.ToCommits), "off"),
 	} {
@@ -27,10 +27,10 @@ func (a *app) addCompletions(cmd *cobra.Command) {
 		}
 	}
 	if cmd.Name() == "repro" {
-		cmd.ValidArgsFunction = a.completeCell
+		cmd.ValidArgsFunction = p.completeCell
 	}
 	for _, sub := range cmd.Commands() {
-		a.addCompletions(sub)
+		p.addCompletions(sub)
 	}
 }
 
@@ -46,9 +46,9 @@ func offer(words []string, typed string) []string {
 	return kept
 }
 
-func (a *app) fromFile(names func(*matrix.File) []string) cobra.CompletionFunc {
+func (p *program) fromFile(names func(*matrix.File) []string) cobra.CompletionFunc {
 	return func(_ *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
-		file, err := matrix.Load(a.file)
+		file, err := matrix.Load(p.file)
 		if err != nil {
 			return nil, cobra.ShellCompDirectiveNoFileComp
 		}
@@ -71,9 +71,9 @@ func exampleNames(file *matrix.File) (names []string) {
 }
 
 // completeValues completes k=v,…: first the axis, then its value.
-func (a *app) completeValues(cmd *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
+func (p *program) completeValues(cmd *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
 	key, _, hasKey := strings.Cut(typed[strings.LastIndex(typed, ",")+1:], "=")
-	words, directive := a.fromFile(func(file *matrix.File) (words []string) {
+	words, directive := p.fromFile(func(file *matrix.File) (words []string) {
 		if !hasKey {
 			for _, key := range file.Keys() {
 				words = append(words, key+"=")
@@ -96,10 +96,10 @@ func (a *app) completeValues(cmd *cobra.Command, args []string, typed string) ([
 }
 
 // completeCell offers the cells of the latest runs, each with its status and values.
-func (a *app) completeCell(_ *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
+func (p *program) completeCell(_ *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
 	const maxRuns = 10
 	cells, runs := map[string]string{}, 0
-	for run, err := range a.state().Runs() {
+	for run, err := range p.store().Dir().Runs() {
 		if runs++; len(args) > 0 || runs > maxRuns {
 			break
 		} else if err != nil {
@@ -119,10 +119,10 @@ func (a *app) completeCell(_ *cobra.Command, args []string, typed string) ([]str
 	return slices.Sorted(maps.Values(cells)), cobra.ShellCompDirectiveNoFileComp
 }
 
-func (a *app) completeJob(_ *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
+func (p *program) completeJob(_ *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
 	var data []byte
 	if len(args) > 0 && args[0] != "-" {
-		data, _ = a.readWorkflow(args[0])
+		data, _ = p.readWorkflow(args[0])
 	}
 	return offer(workflow.Jobs(data), typed), cobra.ShellCompDirectiveNoFileComp
 }

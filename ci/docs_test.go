@@ -43,7 +43,7 @@ func TestDocs(t *testing.T) {
 		for _, m := range commandLine.FindAllStringSubmatch(text, -1) {
 			commands++
 			words := word.FindAllString(m[1], -1)
-			cmd, _, err := (&app{}).root().Find(words)
+			cmd, _, err := (&program{}).root().Find(words)
 			for _, w := range words {
 				name, _, _ := strings.Cut(strings.Trim(w, "[]"), "=")
 				if err == nil && strings.HasPrefix(name, "--") && name != "--help" && name != "--version" && cmd.Flag(name[2:]) == nil {

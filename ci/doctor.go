@@ -21,7 +21,7 @@ type doctorOptions struct {
 	strict  bool
 }
 
-func (a *app) doctorCommand() *cobra.Command {
+func (p *program) doctorCommand() *cobra.Command {
 	o := &doctorOptions{}
 	cmd := &cobra.Command{
 		Use:   "doctor",
@@ -33,7 +33,7 @@ With a matrix file, a gap that one of its cells would meet is "missing"; any oth
   faultline doctor --strict --json`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			return a.doctor(cmd.Context(), o, cmd.Flags().Changed("file"))
+			return p.doctor(cmd.Context(), o, cmd.Flags().Changed("file"))
 		},
 	}
 	cmd.Flags().DurationVar(&o.timeout, "timeout", 15*time.Second, "how long to wait for answers")
@@ -41,12 +41,12 @@ With a matrix file, a gap that one of its cells would meet is "missing"; any oth
 	return cmd
 }
 
-func (a *app) doctor(ctx context.Context, o *doctorOptions, named bool) error {
+func (p *program) doctor(ctx context.Context, o *doctorOptions, named bool) error {
 	if o.timeout <= 0 {
 		return usagef("--timeout cannot be %v", o.timeout)
 	}
 	// A broken file must not hide what the machine has.
-	file, broken := matrix.Load(a.file)
+	file, broken := matrix.Load(p.file)
 	if errors.Is(broken, fs.ErrNotExist) && !named {
 		broken = nil
 	}
@@ -56,10 +56,10 @@ func (a *app) doctor(ctx context.Context, o *doctorOptions, named bool) error {
 	}
 	var outcome error
 	if broken != nil {
-		checkup.Matrix = []record.Check{{Name: a.file, Status: record.Missing, Detail: broken.Error(), Fix: "correct the file, or name another with -f"}}
+		checkup.Matrix = []record.Check{{Name: p.file, Status: record.Missing, Detail: broken.Error(), Fix: "correct the file, or name another with -f"}}
 		checkup.Ready, outcome = false, exitUsage
 	} else if o.strict && !checkup.Ready {
 		outcome = exitNoVerdict
 	}
-	return cmp.Or(a.print(checkup, func(w io.Writer, _ terminal.Options) error { return terminal.Checkup(w, checkup) }), outcome)
+	return cmp.Or(p.print(checkup, func(w io.Writer, _ terminal.Options) error { return terminal.Checkup(w, checkup) }), outcome)
 }

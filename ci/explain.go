@@ -12,10 +12,11 @@ import (
 	"faultline/internal/matrix"
 	"faultline/internal/triage"
 	"faultline/pipelines"
+	"faultline/pipelines/app"
 	"faultline/reporters/terminal"
 )
 
-func (a *app) explainCommand() *cobra.Command {
+func (p *program) explainCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "explain LOG",
 		Short: "Say what failed in any log",
@@ -25,25 +26,25 @@ It needs no matrix file; if there is one, its triage rules apply.`,
 		Example: `  faultline explain build.log
   mvn test 2>&1 | faultline explain -`,
 		Args: cobra.ExactArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) error { return a.explain(cmd.Context(), args[0]) },
+		RunE: func(cmd *cobra.Command, args []string) error { return p.explain(cmd.Context(), args[0]) },
 	}
 }
 
-func (a *app) explain(ctx context.Context, path string) error {
+func (p *program) explain(ctx context.Context, path string) error {
 	var evidence triage.Evidence
-	switch file, err := matrix.Load(a.file); {
+	switch file, err := matrix.Load(p.file); {
 	case err == nil:
 		evidence.Rules = pipelines.TriageRules(file)
-	case a.file != defaultFile:
-		return usageError{err}
+	case p.file != app.DefaultFile:
+		return usage(err)
 	case !errors.Is(err, os.ErrNotExist):
-		a.say("%s has mistakes, so its triage rules are not used; `plan` lists them", a.file)
+		p.say("%s has mistakes, so its triage rules are not used; `plan` lists them", p.file)
 	}
-	log := a.in
+	log := p.in
 	if path != "-" {
 		var err error
 		if log, err = os.Open(path); err != nil {
-			return usageError{err}
+			return usage(err)
 		}
 		defer log.Close()
 	}
@@ -55,7 +56,7 @@ func (a *app) explain(ctx context.Context, path string) error {
 			done <- usagef("cannot read %s: %w", path, err)
 			return
 		}
-		done <- a.print(failure, func(w io.Writer, t terminal.Options) error { return terminal.Failure(w, failure, t) })
+		done <- p.print(failure, func(w io.Writer, t terminal.Options) error { return terminal.Failure(w, failure, t) })
 	}()
 	select {
 	case err := <-done:

@@ -10,7 +10,7 @@ import (
 	"faultline/reporters/terminal"
 )
 
-func (a *app) importCommand() *cobra.Command {
+func (p *program) importCommand() *cobra.Command {
 	var jobs []string
 	cmd := &cobra.Command{
 		Use:   "import WORKFLOW",
@@ -22,35 +22,35 @@ carried over becomes a TODO that fails the test until it is replaced. WORKFLOW m
 		Example: `  faultline import .github/workflows/ci.yml >matrix.yaml
   faultline import .github/workflows/ci.yml --job test`,
 		Args: cobra.ExactArgs(1),
-		RunE: func(_ *cobra.Command, args []string) error { return a.importWorkflow(args[0], jobs) },
+		RunE: func(_ *cobra.Command, args []string) error { return p.importWorkflow(args[0], jobs) },
 	}
 	cmd.Flags().StringSliceVar(&jobs, "job", nil, "only the job with this `NAME`, which need not have a matrix")
 	return cmd
 }
 
-func (a *app) importWorkflow(path string, jobs []string) error {
-	data, err := a.readWorkflow(path)
+func (p *program) importWorkflow(path string, jobs []string) error {
+	data, err := p.readWorkflow(path)
 	if err != nil {
-		return usageError{err}
+		return usage(err)
 	}
 	result, err := workflow.Import(path, data, jobs...)
 	if err != nil {
-		return usageError{err}
+		return usage(err)
 	}
 	for _, note := range result.Notes {
-		a.say("%s", note)
+		p.say("%s", note)
 	}
 	for _, todo := range result.Todo {
-		a.say("%s; the test fails until its TODO is replaced", todo)
+		p.say("%s; the test fails until its TODO is replaced", todo)
 	}
-	return a.print(result, func(w io.Writer, _ terminal.Options) error {
+	return p.print(result, func(w io.Writer, _ terminal.Options) error {
 		_, err := io.WriteString(w, result.Matrix)
 		return err
 	})
 }
 
-func (a *app) readWorkflow(path string) (data []byte, err error) {
-	in := a.in
+func (p *program) readWorkflow(path string) (data []byte, err error) {
+	in := p.in
 	if path != "-" {
 		if in, err = os.Open(path); err != nil {
 			return nil, err

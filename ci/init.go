@@ -26,7 +26,7 @@ type initResult struct {
 	Notes   []string `json:"notes"`
 }
 
-func (a *app) initCommand() *cobra.Command {
+func (p *program) initCommand() *cobra.Command {
 	o := &initOptions{}
 	cmd := &cobra.Command{
 		Use:   "init",
@@ -38,7 +38,7 @@ No file is ever overwritten.`,
   faultline init --from docker/Dockerfile.test
   faultline init --source my-org/faultline@v1`,
 		Args: cobra.NoArgs,
-		RunE: func(*cobra.Command, []string) error { return a.initProject(o) },
+		RunE: func(*cobra.Command, []string) error { return p.initProject(o) },
 	}
 	cmd.Flags().StringVar(&o.from, "from", "", "the build `FILE` (default the first of those beside the matrix file)")
 	cmd.Flags().StringVar(&o.source, "source", scaffold.NoSource, "the repository that holds Faultline, for the workflow, as `OWNER/NAME@REF`")
@@ -46,17 +46,17 @@ No file is ever overwritten.`,
 	return cmd
 }
 
-func (a *app) initProject(o *initOptions) error {
-	if _, err := os.Lstat(a.file); err == nil {
-		return usagef("%s already exists, and init overwrites nothing; remove it, or name another file with -f", a.file)
+func (p *program) initProject(o *initOptions) error {
+	if _, err := os.Lstat(p.file); err == nil {
+		return usagef("%s already exists, and init overwrites nothing; remove it, or name another file with -f", p.file)
 	}
-	file, err := filepath.Abs(a.file)
+	file, err := filepath.Abs(p.file)
 	if err != nil {
 		return err
 	}
 	project, err := readProject(filepath.Dir(file), o.from)
 	if err != nil {
-		return usageError{err}
+		return usage(err)
 	}
 	top := repositoryTop(filepath.Dir(file))
 	inRepository, _ := filepath.Rel(top, file)
@@ -64,28 +64,28 @@ func (a *app) initProject(o *initOptions) error {
 	if err != nil {
 		return usagef("--source: %w", err)
 	}
-	if err := create(a.file, project.Matrix()); err != nil {
-		return usageError{err}
+	if err := create(p.file, project.Matrix()); err != nil {
+		return usage(err)
 	}
-	result := initResult{project.From, []string{a.file}, append([]string{}, project.Notes...)}
+	result := initResult{project.From, []string{p.file}, append([]string{}, project.Notes...)}
 	if !o.noWorkflow {
 		up, _ := filepath.Rel(filepath.Dir(file), top)
-		path := filepath.Join(filepath.Dir(a.file), up, ".github", "workflows", "faultline.yml")
+		path := filepath.Join(filepath.Dir(p.file), up, ".github", "workflows", "faultline.yml")
 		if err := create(path, workflow); errors.Is(err, fs.ErrExist) {
 			result.Notes = append(result.Notes, path+" already exists, and was left as it is")
 		} else if err != nil {
-			return usagef("%s was written, but not the workflow: %w", a.file, err)
+			return usagef("%s was written, but not the workflow: %w", p.file, err)
 		} else if result.Written = append(result.Written, path); o.source == scaffold.NoSource {
 			result.Notes = append(result.Notes, "before you push the workflow, replace OWNER/faultline and REF in it with where your copy of Faultline lives")
 		}
 	}
-	return a.print(result, func(w io.Writer, _ terminal.Options) error {
+	return p.print(result, func(w io.Writer, _ terminal.Options) error {
 		text := fmt.Sprintf("Wrote %s from %s.\n", strings.Join(result.Written, " and "), result.From)
 		for _, note := range result.Notes {
 			text += "  note: " + note + "\n"
 		}
 		text += fmt.Sprintf("\nNext:\n  %[1]s doctor              what this machine lacks\n"+
-			"  %[1]s run                 the versions that the project builds with\n  %[1]s run --profile pr    their neighbours too", a.command())
+			"  %[1]s run                 the versions that the project builds with\n  %[1]s run --profile pr    their neighbours too", p.command())
 		_, err := fmt.Fprintln(w, terminal.Safe(text))
 		return err
 	})

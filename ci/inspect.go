@@ -11,7 +11,7 @@ import (
 	"faultline/reporters/terminal"
 )
 
-func (a *app) inspectCommand() *cobra.Command {
+func (p *program) inspectCommand() *cobra.Command {
 	var o inspect.Options
 	cmd := &cobra.Command{
 		Use:   "inspect PATH…",
@@ -19,7 +19,7 @@ func (a *app) inspectCommand() *cobra.Command {
 		Example: `  faultline inspect target/app.jar lib/
   faultline inspect --jdk 11 --glibc 2.28 "$SPARK_HOME/jars" plugin.jar`,
 		Args: cobra.MinimumNArgs(1),
-		RunE: func(cmd *cobra.Command, paths []string) error { return a.inspect(cmd.Context(), o, paths) },
+		RunE: func(cmd *cobra.Command, paths []string) error { return p.inspect(cmd.Context(), o, paths) },
 	}
 	cmd.Flags().IntVar(&o.JDK, "jdk", 0, "report classes that JDK `N` cannot load")
 	cmd.Flags().StringVar(&o.GLIBC, "glibc", "", "the target's GLIBC `VERSION`, such as 2.28")
@@ -27,17 +27,17 @@ func (a *app) inspectCommand() *cobra.Command {
 	return cmd
 }
 
-func (a *app) inspect(ctx context.Context, o inspect.Options, paths []string) error {
+func (p *program) inspect(ctx context.Context, o inspect.Options, paths []string) error {
 	findings, unread := inspect.Paths(ctx, paths, o)
 	if unread == nil || len(findings) > 0 {
 		document := map[string][]record.Finding{"findings": append([]record.Finding{}, findings...)}
-		if err := a.print(document, func(w io.Writer, t terminal.Options) error { return terminal.Findings(w, findings, t) }); err != nil {
+		if err := p.print(document, func(w io.Writer, t terminal.Options) error { return terminal.Findings(w, findings, t) }); err != nil {
 			return err
 		}
 	}
 	switch {
 	case unread != nil:
-		return usageError{unread}
+		return usage(unread)
 	case len(findings) > 0:
 		return exitFailed
 	}

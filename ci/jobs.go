@@ -3,7 +3,6 @@ package main
 import (
 	"fmt"
 
-	"faultline/internal/history"
 	"faultline/internal/record"
 	"faultline/reporters/jsondoc"
 )
@@ -19,7 +18,7 @@ type ciJob struct {
 }
 
 // printShardJobs prints a job for each of a plan's shards.
-func (a *app) printShardJobs(plan *record.Run) error {
+func (p *program) printShardJobs(plan *record.Run) error {
 	jobs := []ciJob{}
 	for i := range plan.Cells {
 		c := &plan.Cells[i]
@@ -27,31 +26,20 @@ func (a *app) printShardJobs(plan *record.Run) error {
 			jobs = append(jobs, ciJob{Number: len(jobs) + 1})
 		}
 		job := &jobs[c.Shard-1]
-		job.RunsOn, job.GPU = c.RunsOn, job.GPU || c.GPU > 0
+		job.RunsOn = c.RunsOn
+		job.GPU = job.GPU || c.GPU > 0
 	}
 	for i := range jobs {
 		jobs[i].Shard = fmt.Sprintf("%d/%d", i+1, len(jobs))
 	}
-	return jsondoc.WriteLine(a.out, jobs)
+	return jsondoc.WriteLine(p.out, jobs)
 }
 
-// maxBisectJobs bounds what a night on which everything breaks can cost. The other failures wait their turn.
-const maxBisectJobs = 20
-
-// printBisectJobs prints a job for each pending failure that has a good end to start from: a runner is not to be
-// woken every night to learn that there is none.
-func (a *app) printBisectJobs(run *record.Run, pending []record.Cell, past *history.History) error {
-	passes, builds := map[string]bool{}, map[string]bool{} // by example
-	for _, c := range append(past.Latest(), run.Cells...) {
-		_, green := past.LastGreen(c.ID)
-		passes[c.Example] = passes[c.Example] || green
-		builds[c.Example] = builds[c.Example] || c.Status == record.Built
-	}
+// printBisectJobs prints a job for each cell whose failure is to be bisected.
+func (p *program) printBisectJobs(cells []record.Cell) error {
 	jobs := []ciJob{}
-	for _, c := range pending {
-		if (passes[c.Example] || builds[c.Example] && c.Failure.Stage != record.StageTest) && len(jobs) < maxBisectJobs {
-			jobs = append(jobs, ciJob{Number: len(jobs) + 1, Cell: c.ID, RunsOn: c.RunsOn, GPU: c.GPU > 0})
-		}
+	for i, c := range cells {
+		jobs = append(jobs, ciJob{Number: i + 1, Cell: c.ID, RunsOn: c.RunsOn, GPU: c.GPU > 0})
 	}
-	return jsondoc.WriteLine(a.out, jobs)
+	return jsondoc.WriteLine(p.out, jobs)
 }

@@ -52,12 +52,12 @@ func (o *publishOptions) bind(cmd *cobra.Command) {
 }
 
 // checkOutputs finds mistakes before a run has spent its hours.
-func (a *app) checkOutputs(o *publishOptions) error {
+func (p *program) checkOutputs(o *publishOptions) error {
 	if o.dryRun && !o.github {
 		return usagef("--dry-run goes with --github; to see the cells without running them, use `plan`")
 	}
 	taken := map[string]string{}
-	if a.json {
+	if p.json {
 		taken[standardOutput] = "json"
 	}
 	for i, f := range formats {
@@ -81,27 +81,27 @@ func (a *app) checkOutputs(o *publishOptions) error {
 
 // publish writes each report, prints the run, and tells GitHub. One that fails does not stop the others. Its error
 // is of what could not be written here: trouble with GitHub is only told, since it must change no verdict.
-func (a *app) publish(ctx context.Context, o *publishOptions, run *record.Run) error {
+func (p *program) publish(ctx context.Context, o *publishOptions, run *record.Run) error {
 	var errs []error
-	log := a.out // for all that is not a document
+	log := p.out // for all that is not a document
 	for i, f := range formats {
 		switch path := o.paths[i]; path {
 		case "":
 		case standardOutput:
-			errs, log = append(errs, f.write(a.out, run)), a.errs
+			errs, log = append(errs, f.write(p.out, run)), p.errs
 		default:
 			if err := writeReport(path, f.write, run); err != nil {
 				errs = append(errs, fmt.Errorf("--%s: %w", f.flag, err))
 			}
 		}
 	}
-	errs = append(errs, a.print(run, func(_ io.Writer, t terminal.Options) error { return terminal.Summary(log, run, t) }))
-	if a.json {
-		log = a.errs
+	errs = append(errs, p.print(run, func(_ io.Writer, t terminal.Options) error { return terminal.Summary(log, run, t) }))
+	if p.json {
+		log = p.errs
 	}
 	if o.github {
 		if err := github.Publish(ctx, run, github.Options{Getenv: os.Getenv, Log: log, DryRun: o.dryRun}); err != nil {
-			a.say("warning: %v", err)
+			p.say("warning: %v", err)
 		}
 	}
 	return errors.Join(errs...)

@@ -9,19 +9,18 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"faultline/internal/matrix"
 	"faultline/internal/record"
-	"faultline/pipelines"
+	"faultline/pipelines/app"
 	"faultline/reporters/terminal"
 )
 
 type reproOptions struct {
-	runner pipelines.Options
-	from   string
-	commit string
+	app.ReproOptions
+	machine machineOptions
+	shell   bool
 }
 
-func (a *app) reproCommand() *cobra.Command {
+func (p *program) reproCommand() *cobra.Command {
 	o := &reproOptions{}
 	cmd := &cobra.Command{
 		Use:   "repro CELL",
@@ -34,93 +33,73 @@ can be tried; --commit takes others. Whatever differs from the record is listed.
   faultline repro jni-udf-k3x7 --from result.json --commit recorded
   faultline repro jni-udf-k3x7 --shell`,
 		Args: cobra.ExactArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) error { return a.repro(cmd.Context(), o, args[0]) },
+		RunE: func(cmd *cobra.Command, args []string) error { return p.repro(cmd, o, args[0]) },
 	}
-	bindMachine(cmd, &o.runner)
-	cmd.Flags().StringVar(&o.from, "from", "", "take the cell from a result `FILE`, and not from the state folder")
-	cmd.Flags().StringVar(&o.commit, "commit", "", "use the project's files at `REF`; \"recorded\" is the commit that ran")
-	cmd.Flags().BoolVar(&o.runner.Shell, "shell", false, "build the cell, and open a shell where its test would start")
+	o.machine.bind(cmd)
+	cmd.Flags().StringVar(&o.From, "from", "", "take the cell from a result `FILE`, and not from the state folder")
+	cmd.Flags().StringVar(&o.Commit, "commit", "", "use the project's files at `REF`; \"recorded\" is the commit that ran")
+	cmd.Flags().BoolVar(&o.shell, "shell", false, "build the cell, and open a shell where its test would start")
 	return cmd
 }
 
-func (a *app) repro(ctx context.Context, o *reproOptions, id string) error {
-	if o.runner.Shell && a.json {
-		return usagef("--shell has no result for --json to print")
+func (p *program) repro(cmd *cobra.Command, o *reproOptions, id string) error {
+	o.Cell = id
+	o.Engine, o.Machine = o.machine.parsed(cmd)
+	if o.shell {
+		return p.shell(cmd.Context(), o.ReproOptions)
 	}
-	project, err := a.project()
+	project, err := app.Open(p.config())
 	if err != nil {
 		return err
 	}
-	recorded, err := a.findCell(ctx, project, id, o.from)
-	if err != nil {
+	run, recorded, err := project.Repro(cmd.Context(), o.ReproOptions)
+	p.progress.Close()
+	if run == nil {
 		return err
 	}
-	job, env := pipelines.Job{Pins: pipelines.Pins{Env: recorded.Env}}, cmp.Or(recorded.Env, &record.Env{})
-	if job.Cell, err = project.File.CellOf(recorded); err != nil {
-		return usageError{err}
-	}
-	if o.commit == "recorded" {
-		if o.commit = env.Commit; o.commit == "" {
-			return usagef("the record of %s has no commit", recorded.ID)
-		}
-	}
-	if o.commit != "" {
-		if job.Pins.Project, err = project.Commit(ctx, o.commit); err != nil {
-			return err
-		}
-	}
-	options := o.runner
-	options.Prefer, options.AnyOS = env.Engine, true // another system is a difference to list, not a reason to skip
-	if options.Shell {
-		return a.shell(ctx, project, job, options, recorded)
-	}
-	runner, stop, err := a.openRunner(ctx, project, []matrix.Cell{job.Cell}, options)
-	if err != nil {
-		return err
-	}
-	run := a.newRun(project.File, "")
-	run.Repro = true
-	stored := runner.Run(ctx, run, []pipelines.Job{job})
-	stop()
-	run.Differences = record.Diff(recorded, run.Cells[0])
-	printed := a.print(run, func(w io.Writer, t terminal.Options) error {
+	printed := p.print(run, func(w io.Writer, t terminal.Options) error {
 		if err := terminal.Summary(w, run, t); err != nil {
 			return err
 		}
 		return terminal.Reproduction(w, recorded, run.Cells[0])
 	})
-	return a.outcome(run, cmp.Or(stored, printed))
+	return p.exitOfRun(run, cmp.Or(err, printed))
 }
 
-func (a *app) shell(ctx context.Context, project *pipelines.Project, job pipelines.Job, options pipelines.Options, recorded record.Cell) error {
-	// Live progress would draw over the shell.
-	options.Events = func(e record.Event) {
-		if e.Kind == record.EventNote || e.Kind == record.EventStage {
-			a.say("%s", strings.TrimSpace(string(e.Stage)+" "+e.Text))
+func (p *program) shell(ctx context.Context, o app.ReproOptions) error {
+	if p.json {
+		return usagef("--shell has no result for --json to print")
+	}
+	config := p.config()
+	config.Events = func(e record.Event) { // live progress would draw over the shell
+		if line := strings.TrimSpace(string(e.Stage) + " " + e.Text); line != "" {
+			p.say("%s", line)
 		}
 	}
-	runner, stop, err := a.openRunner(ctx, project, []matrix.Cell{job.Cell}, options)
+	project, err := app.Open(config)
 	if err != nil {
 		return err
 	}
-	defer stop()
-	trial := runner.Prepare(job.Cell, job.Pins, "shell")
-	defer trial.Close()
-	result := trial.Shell(ctx, a.in, a.out, a.errs, func(now record.Cell) {
-		for _, change := range record.Diff(recorded, now) {
-			a.say("differs from the record: %s was %s, and is %s", change.Name, change.From, change.To)
-		}
-		if now.Status == record.Failed {
-			a.say("the build failed (%s), so the shell opens before it; to build, run: sh -ec \"$FAULTLINE_BUILD\"", now.Failure.Cause)
-		}
-		a.say("%s: to test, run: sh -ec \"$FAULTLINE_TEST\"", job.Cell)
-	})
+	result, err := project.Shell(ctx, o, app.Terminal{In: p.in, Out: p.out, Err: p.errs, Opening: p.introduceShell})
+	if err != nil {
+		return err
+	}
 	switch result.Status {
 	case record.Passed:
 		return nil
 	case record.Failed:
-		a.say("the %s failed: %s", result.Failure.Stage, result.Failure.Cause)
+		p.say("the %s failed: %s", result.Failure.Stage, result.Failure.Cause)
 		return exitFailed
 	}
 	return fmt.Errorf("cannot open a shell: %s", result.Reason)
+}
+
+func (p *program) introduceShell(label string, now record.Cell, differences []record.Change) {
+	for _, change := range differences {
+		p.say("differs from the record: %s was %s, and is %s", change.Name, change.From, change.To)
+	}
+	if now.Status == record.Failed {
+		p.say("the build failed (%s), so the shell opens before it; to build, run: sh -ec \"$FAULTLINE_BUILD\"", now.Failure.Cause)
+	}
+	p.say("%s: to test, run: sh -ec \"$FAULTLINE_TEST\"", label)
 }

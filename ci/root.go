@@ -7,70 +7,54 @@ import (
 	"io"
 	"os"
 	"runtime/debug"
-	"strconv"
 
 	"github.com/spf13/cobra"
 
 	"faultline/internal/matrix"
 	"faultline/pipelines"
+	"faultline/pipelines/app"
 	"faultline/reporters/terminal"
 )
 
 // release is set when an archive is built.
 var release string
 
-// exitCode is the error of a command that has already said all there is to say.
-type exitCode int
-
-const (
-	exitFailed      exitCode = 1
-	exitUsage       exitCode = 2
-	exitNoVerdict   exitCode = 3
-	exitInterrupted exitCode = 130
-)
-
-func (c exitCode) Error() string { return "exit code " + strconv.Itoa(int(c)) }
-
-// usageError is a mistake on the command line, or in a file that it names.
-type usageError struct{ error }
-
-func (e usageError) Unwrap() error { return e.error }
-
-func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
-
-func (a *app) root() *cobra.Command {
-	root := a.runCommand()
-	root.Use, root.Version = "faultline", versionName()
+func (p *program) root() *cobra.Command {
+	root := p.runCommand()
+	root.Use = "faultline"
+	root.Version = versionName()
 	root.Short = "Run examples across a matrix of versions, and find what broke them"
 	root.Long = root.Short + ".\n\nWith no command, it does what `run` does."
 	root.Args = nil // cobra then suggests the command that was meant
-	root.SilenceErrors, root.SilenceUsage = true, true
+	root.SilenceErrors = true
+	root.SilenceUsage = true
 	flags := root.PersistentFlags()
-	flags.StringVarP(&a.file, "file", "f", defaultFile, "the matrix file")
-	flags.StringVar(&a.stateFlag, "state", "", "the state folder (default .faultline beside the matrix file)")
-	flags.BoolVar(&a.json, "json", false, "print one JSON document; progress and errors go to standard error")
+	flags.StringVarP(&p.file, "file", "f", app.DefaultFile, "the matrix file")
+	flags.StringVar(&p.state, "state", "", "the state folder (default .faultline beside the matrix file)")
+	flags.BoolVar(&p.json, "json", false, "print one JSON document; progress and errors go to standard error")
 	root.AddCommand(
-		a.runCommand(),
-		a.planCommand(),
-		a.bisectCommand(),
-		a.reproCommand(),
-		a.reportCommand(),
-		a.explainCommand(),
-		a.inspectCommand(),
-		a.cacheCommand(),
-		a.importCommand(),
-		a.initCommand(),
-		a.doctorCommand(),
-		a.schemaCommand(),
+		p.runCommand(),
+		p.planCommand(),
+		p.bisectCommand(),
+		p.reproCommand(),
+		p.reportCommand(),
+		p.explainCommand(),
+		p.inspectCommand(),
+		p.cacheCommand(),
+		p.importCommand(),
+		p.initCommand(),
+		p.doctorCommand(),
+		p.schemaCommand(),
 	)
-	a.addCompletions(root)
+	p.addCompletions(root)
 	return root
 }
 
 // execute runs a command line, and is the one place where an error becomes an exit code.
 func execute(ctx context.Context, args []string, in *os.File, out, errs io.Writer) int {
-	a := &app{in: in, out: out, errs: errs}
-	root := a.root()
+	p := &program{in: in, out: out, errs: errs, progress: terminal.NewProgress(errs)}
+	defer p.progress.Close()
+	root := p.root()
 	root.SetArgs(args)
 	root.SetOut(out)
 	root.SetErr(errs)
@@ -92,14 +76,15 @@ func execute(ctx context.Context, args []string, in *os.File, out, errs io.Write
 	case errors.As(err, &code):
 		return int(code)
 	case !parsed:
-		code, err = exitUsage, fmt.Errorf("%w\nRun '%s --help' for the commands and flags", err, cmd.CommandPath())
+		code = exitUsage
+		err = fmt.Errorf("%w\nRun '%s --help' for the commands and flags", err, cmd.CommandPath())
 	case errors.As(err, &problems):
 		fmt.Fprintln(errs, terminal.Safe(problems.Error()))
 		return int(exitUsage)
-	case errors.As(err, new(usageError)), errors.As(err, new(pipelines.InputError)):
+	case errors.As(err, new(pipelines.InputError)):
 		code = exitUsage
 	}
-	a.say("%v", err)
+	p.say("%v", err)
 	return int(code)
 }
 

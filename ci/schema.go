@@ -6,7 +6,7 @@ import (
 	"faultline"
 )
 
-func (a *app) schemaCommand() *cobra.Command {
+func (p *program) schemaCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "schema",
 		Short: "Print the JSON Schema of the matrix file, for editors",
@@ -14,7 +14,7 @@ func (a *app) schemaCommand() *cobra.Command {
   # and start matrix.yaml with: # yaml-language-server: $schema=matrix.schema.json`,
 		Args: cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
-			_, err := a.out.Write(faultline.Schema)
+			_, err := p.out.Write(faultline.Schema)
 			return err
 		},
 	}

@@ -60,7 +60,7 @@ func Prune(ctx context.Context, dir state.Dir, o PruneOptions) ([]record.CacheEn
 	defer unlock()
 	var errs []error
 	if !o.DryRun {
-		errs = append(errs, dir.Sweep(sweep))
+		errs = append(errs, sweep(dir, nil))
 	}
 	for _, c := range listCaches(ctx, dir, o.All) {
 		// A volume serves every state folder, and does not say when it was used.
@@ -86,7 +86,8 @@ func listCaches(ctx context.Context, dir state.Dir, everyFolder bool) []cached {
 			path := dir.Path("cache", name)
 			c := cached{record.CacheEntry{Kind: folder.kind, Name: name, Where: "state"}, func() error {
 				// The marks go first, so that what a failure leaves is never taken for whole.
-				_, _ = os.Remove(filepath.Join(path, "done")), os.Remove(filepath.Join(path, ".faultline-ready"))
+				_ = os.Remove(filepath.Join(path, "done"))
+				_ = os.Remove(filepath.Join(path, ".faultline-ready"))
 				return state.Remove(path)
 			}}
 			c.Bytes, c.Used = measure(path)
@@ -111,11 +112,13 @@ func listCaches(ctx context.Context, dir state.Dir, everyFolder bool) []cached {
 // measure returns the size of a tree, and when anything in it last changed.
 func measure(path string) (size uint64, changed time.Time) {
 	_ = filepath.WalkDir(path, func(_ string, entry fs.DirEntry, err error) error {
-		if err == nil {
-			if info, err := entry.Info(); err == nil {
-				if size += uint64(info.Size()); info.ModTime().After(changed) && time.Until(info.ModTime()) < time.Minute {
-					changed = info.ModTime().UTC()
-				}
+		if err != nil {
+			return nil //nolint:nilerr // what cannot be read is not counted
+		}
+		if info, err := entry.Info(); err == nil {
+			size += uint64(info.Size())
+			if info.ModTime().After(changed) && time.Until(info.ModTime()) < time.Minute {
+				changed = info.ModTime().UTC()
 			}
 		}
 		return nil

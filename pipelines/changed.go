@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"faultline/internal/matrix"
 	"faultline/internal/memo"
+	"faultline/pipelines/internal/cell"
 	"faultline/pipelines/internal/tree"
 )
 
@@ -19,48 +19,52 @@ func (p *Project) Changed(ctx context.Context, cells []matrix.Cell, ref string) 
 	if err != nil {
 		return nil, err
 	}
-	if fork, err := p.git(ctx, "merge-base", base, "HEAD"); err == nil { // a shallow clone may have none
-		base = strings.TrimSpace(fork)
-	}
-	root := p.Checkout(ctx).Root
-	edited, err := p.git(ctx, "-C", root, "diff", "--name-only", "--no-renames", "-z", base, "--")
+	work := p.workTree()
+	base = work.ForkPoint(ctx, base)
+	names, err := work.ChangedSince(ctx, base)
 	if err != nil {
 		return nil, InputError{err}
 	}
-	added, err := p.git(ctx, "-C", root, "ls-files", "--others", "--exclude-standard", "-z")
-	if err != nil {
-		return nil, err
-	}
-	name := filepath.Base(p.File.Path)
 	var paths []string
-	for path := range strings.SplitSeq(edited+added, "\x00") {
-		if full := filepath.Join(root, path); path != "" && full != filepath.Join(p.File.Dir, name) && !tree.Inside(string(p.State), full) {
-			paths = append(paths, full)
+	for _, name := range names {
+		path := filepath.Join(work.Head(ctx).Root, name)
+		if path != p.File.Abs() && !tree.Inside(string(p.State), path) {
+			paths = append(paths, path)
 		}
 	}
 	before := map[string]string{}
-	text, _ := p.git(ctx, "show", base+":./"+name)
+	text := work.Show(ctx, base, filepath.Base(p.File.Path))
 	if old, err := matrix.Parse(p.File.Path, []byte(text)); err == nil { // or else every example is new
 		for _, e := range old.Examples {
 			before[e.Name] = e.Fingerprint()
 		}
 	}
-	var touched memo.Map[string, bool]
+	var seen memo.Map[string, bool]
 	return slices.DeleteFunc(cells, func(c matrix.Cell) bool {
 		spec, err := c.Spec()
 		if err != nil {
 			return false
 		}
-		inputs := append([]string{spec.Dir, p.dockerfile(spec)}, spec.Files...)
-		changed, _ := touched.Do(fmt.Sprint(c.Example.Name, inputs), func() (bool, error) {
+		inputs := append([]string{spec.Dir, cell.Dockerfile(p.File, spec)}, spec.Files...)
+		changed, _ := seen.Do(fmt.Sprint(c.Example.Name, inputs), func() (bool, error) {
 			now, _ := p.File.Example(c.Example.Name)
-			return before[now.Name] != now.Fingerprint() || slices.ContainsFunc(paths, func(path string) bool {
-				// The second test finds a submodule that holds an input.
-				return slices.ContainsFunc(inputs, func(in string) bool {
-					return in != "" && (tree.Inside(in, path) || tree.Inside(path, in) || tree.Matches([]string{in}, path))
-				})
-			}), nil
+			return before[now.Name] != now.Fingerprint() || touches(paths, inputs), nil
 		})
 		return !changed
 	}), nil
+}
+
+// touches reports whether a changed path is among the inputs, or is a submodule that holds one.
+func touches(paths, inputs []string) bool {
+	for _, input := range inputs {
+		if input == "" {
+			continue
+		}
+		for _, path := range paths {
+			if tree.Inside(input, path) || tree.Inside(path, input) || tree.Matches([]string{input}, path) {
+				return true
+			}
+		}
+	}
+	return false
 }

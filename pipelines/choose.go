@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -15,13 +14,14 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"faultline/internal/matrix"
-	"faultline/internal/state"
+	"faultline/pipelines/internal/cell"
 	"faultline/pipelines/internal/engine"
 	"faultline/pipelines/internal/engine/container"
 	"faultline/pipelines/internal/engine/dagger"
 	"faultline/pipelines/internal/engine/host"
 	"faultline/pipelines/internal/gpu"
-	"faultline/pipelines/internal/kit"
+	"faultline/pipelines/internal/hostconfig"
+	"faultline/pipelines/internal/sandbox"
 )
 
 type candidate struct {
@@ -62,7 +62,8 @@ type wanted struct {
 
 func (r *Runner) survey(cells []matrix.Cell) (needs, error) {
 	var n needs
-	images, checked := map[string]*wanted{}, map[string]bool{}
+	images := map[string]*wanted{}
+	checked := map[string]bool{}
 	for _, c := range cells {
 		if c.Unresolved() != nil {
 			continue
@@ -72,8 +73,8 @@ func (r *Runner) survey(cells []matrix.Cell) (needs, error) {
 			return n, InputError{err}
 		}
 		if key := fmt.Sprint(spec.Dir, spec.Files, spec.Dockerfile); !checked[key] {
-			if err := r.checkPaths(c, spec); err != nil {
-				return n, err
+			if err := r.machine.CheckPaths(c, spec); err != nil {
+				return n, InputError{err}
 			}
 			checked[key] = true
 		}
@@ -81,9 +82,9 @@ func (r *Runner) survey(cells []matrix.Cell) (needs, error) {
 		if spec.Image == "" && spec.Dockerfile == "" {
 			continue
 		}
-		image := imageOf(spec)
+		image := cell.ImageOf(spec)
 		if spec.Dockerfile != "" {
-			image.Context, image.Dockerfile = filepath.Split(r.dockerfile(spec))
+			image.Context, image.Dockerfile = filepath.Split(cell.Dockerfile(r.File, spec))
 		}
 		key := fmt.Sprint(image)
 		if images[key] == nil {
@@ -91,73 +92,80 @@ func (r *Runner) survey(cells []matrix.Cell) (needs, error) {
 			n.images = append(n.images, images[key])
 		}
 		images[key].cells++
-		if r.hostRefuses(c, spec) == "" {
+		if r.machine.HostRefuses(c, spec) == "" {
 			n.onHost++
 		}
 	}
 	return n, nil
 }
 
-func imageOf(spec *matrix.Spec) engine.Image {
-	image := engine.Image{Ref: spec.Image, Platform: spec.Platform}
-	if spec.Dockerfile != "" {
-		image.Args, image.Secrets = map[string]string{}, spec.Secrets
-		for _, arg := range spec.Args {
-			image.Args[arg.Name] = arg.Text
-		}
-	}
-	return image
-}
-
-func engineConfig(dir state.Dir, session *state.Session, name string, hidden []string) engine.Config {
-	return engine.Config{State: dir, Session: session, Hidden: hidden, Kit: sync.OnceValues(func() (string, error) {
-		path := filepath.Join(session.Dir, "kit-"+name)
-		return path, kit.Write(path, name != host.Name)
-	})}
-}
-
 func (r *Runner) open(ctx context.Context, c candidate, chosen bool) (engine.Engine, error) {
-	config := engineConfig(r.State, r.session, c.name, r.File.Secrets())
-	config.Chosen = chosen
-	e, err := c.open(ctx, config)
+	session := r.machine.Session
+	e, err := c.open(ctx, engine.Config{
+		State:   r.State,
+		Session: session,
+		Env:     r.Environ,
+		Dagger:  r.Dagger,
+		Hidden:  r.File.Secrets(),
+		Chosen:  chosen,
+		HostConfig: sync.OnceValues(func() (string, error) {
+			path := filepath.Join(session.Dir, "hostconfig-"+c.name)
+			return path, hostconfig.Write(path, r.Environ, c.name != host.Name)
+		}),
+	})
 	if err == nil && r.Shell && !e.Traits().Terminal {
 		return nil, errors.Join(errors.New("it cannot open a shell; use docker, podman or host"), e.Close())
 	}
 	return e, err
 }
 
-// choose opens the engine that the user asked for, or else the first that can run every cell. If none
-// can, it takes the one that runs the most, so that one missing image does not cost a whole night.
+// use makes an engine the one that runs the cells.
+func (r *Runner) use(e engine.Engine, name string) {
+	m := r.machine
+	m.Main = &sandbox.Sandbox{Engine: e, State: m.State, Env: m.Env, Scratch: m.Session.Dir, Channels: m.File.Channels, Secrets: m.Secrets}
+	r.EngineName = name
+}
+
+// choose gives the runner its engine and its devices.
 func (r *Runner) choose(ctx context.Context, n needs) error {
 	if !slices.Contains(EngineNames(), cmp.Or(r.Engine, "auto")) {
-		return badInput("unknown engine %q; choose from %s", r.Engine, strings.Join(EngineNames(), ", "))
+		return InputErrorf("unknown engine %q; choose from %s", r.Engine, strings.Join(EngineNames(), ", "))
 	}
-	local, why, err := r.devices(ctx, n.gpu)
+	devices, why, err := r.devices(ctx, n.gpu)
 	if err != nil {
 		return err
 	}
-	defer func() {
-		if r.main != nil && r.main.Engine.Traits().Remote && r.GPUs == "" {
-			local, why = nil, errors.New("the engine is on another machine; declare its devices with --gpus")
-		}
-		r.pool, r.noGPU = gpu.NewPool(local), why
-	}()
 	if i := slices.IndexFunc(engines, func(c candidate) bool { return c.name == r.Engine }); i >= 0 {
 		e, err := r.open(ctx, engines[i], true)
 		if err != nil {
 			return fmt.Errorf("cannot use %s: %w", r.Engine, err)
 		}
-		r.main, r.EngineName, r.EngineReason = r.sandbox(e), r.Engine, "as asked"
-		return nil
+		r.use(e, r.Engine)
+		r.EngineReason = "as asked"
+	} else if err := r.chooseAuto(ctx, n, len(devices) > 0); err != nil {
+		return err
 	}
+	if r.machine.Main.Engine.Traits().Remote && r.GPUs == "" {
+		devices = nil
+		why = errors.New("the engine is on another machine; declare its devices with --gpus")
+	}
+	r.machine.Pool = gpu.NewPool(devices, r.Environ)
+	r.machine.NoGPU = why
+	return nil
+}
 
+// chooseAuto opens the first engine that can run every cell. If none can, it takes the one that runs the
+// most, so that one missing image does not cost a whole night.
+func (r *Runner) chooseAuto(ctx context.Context, n needs, haveGPU bool) error {
+	m := r.machine
 	onHost, err := r.open(ctx, engines[len(engines)-1], false)
 	if err != nil {
 		return err
 	}
-	r.local = r.sandbox(onHost)
-	r.main, r.EngineName, r.EngineReason = r.local, host.Name, "no example names an image"
+	r.use(onHost, host.Name)
+	m.Local = m.Main
 	if len(n.images) == 0 {
+		r.EngineReason = "no example names an image"
 		return nil
 	}
 	if r.Prefer == host.Name && n.onHost > 0 {
@@ -177,7 +185,7 @@ func (r *Runner) choose(ctx context.Context, n needs) error {
 			reasons = append(reasons, c.name+": "+reason)
 			continue
 		}
-		runs, lack := reach(ctx, e, n, len(local) > 0)
+		runs, lack := reach(ctx, e, n, haveGPU)
 		if lack != nil {
 			reasons = append(reasons, c.name+": "+lack.Error())
 		}
@@ -185,15 +193,17 @@ func (r *Runner) choose(ctx context.Context, n needs) error {
 			_ = e.Close()
 			continue
 		}
-		if r.main != r.local {
-			_ = r.main.Engine.Close()
+		if m.Main != m.Local {
+			_ = m.Main.Engine.Close()
 		}
-		if r.main, r.EngineName, most = r.sandbox(e), c.name, runs; lack == nil {
+		r.use(e, c.name)
+		most = runs
+		if lack == nil {
 			reasons = append([]string{"it can run every cell"}, reasons...)
 			break
 		}
 	}
-	r.EngineReason = r.secrets.String(strings.Join(reasons, "; "))
+	r.EngineReason = m.Secrets.String(strings.Join(reasons, "; "))
 	return ctx.Err()
 }
 
@@ -224,14 +234,15 @@ func reach(ctx context.Context, e engine.Engine, n needs, haveGPU bool) (runs in
 
 // devices returns the declared or the discovered devices, or why there are none.
 func (r *Runner) devices(ctx context.Context, needed bool) (devices []gpu.Device, why, err error) {
-	if r.GPUs = cmp.Or(r.GPUs, os.Getenv("FAULTLINE_GPUS")); r.GPUs != "" {
+	r.GPUs = cmp.Or(r.GPUs, r.machine.Env.Get("FAULTLINE_GPUS"))
+	if r.GPUs != "" {
 		if devices, err = gpu.Declared(r.GPUs); err != nil {
 			return nil, nil, InputError{err}
 		}
 		return devices, errors.New("none is declared"), nil
 	}
 	if needed {
-		devices, why = gpu.Discover(ctx)
+		devices, why = gpu.Discover(ctx, r.Environ)
 	}
 	return devices, why, nil
 }

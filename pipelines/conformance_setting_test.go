@@ -147,7 +147,7 @@ examples:
 }
 
 func realGPU(b *bench) {
-	devices, err := gpu.Discover(b.Context())
+	devices, err := gpu.Discover(b.Context(), nil)
 	need(b.TB, "gpu", err)
 	count := `echo seen=$(nvidia-smi -L 2>/dev/null | grep -c '^GPU' || true)`
 	if b.options.Engine == "host" { // where nvidia-smi lists the devices that CUDA hides too

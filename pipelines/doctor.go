@@ -14,8 +14,8 @@ import (
 
 	"faultline/internal/matrix"
 	"faultline/internal/record"
-	"faultline/internal/redact"
 	"faultline/internal/state"
+	"faultline/pipelines/internal/cell"
 	"faultline/pipelines/internal/engine/host"
 	"faultline/pipelines/internal/gpu"
 )
@@ -38,11 +38,12 @@ func Doctor(ctx context.Context, file *matrix.File, patience time.Duration) (che
 		return nil, err
 	}
 	defer func() { err = errors.Join(err, state.Remove(scratch)) }()
-	d := &doctor{Runner: &Runner{Project: &Project{File: cmp.Or(file, &matrix.File{}), State: state.Dir(scratch)}}}
-	if d.session, err = d.State.Begin(ctx); err != nil {
+	project := &Project{File: cmp.Or(file, &matrix.File{}), State: state.Dir(scratch)}
+	d := &doctor{Runner: project.newRunner(Options{})}
+	if d.machine.Session, err = d.State.Begin(ctx); err != nil {
 		return nil, err
 	}
-	defer func() { err = errors.Join(err, d.session.End()) }()
+	defer func() { err = errors.Join(err, d.machine.Session.End()) }()
 	c := &d.checkup
 	c.Matrix = d.checkMatrix(file)
 
@@ -57,15 +58,11 @@ func Doctor(ctx context.Context, file *matrix.File, patience time.Duration) (che
 	})
 	group.Wait()
 
-	values := []string{os.Getenv("GITHUB_TOKEN"), os.Getenv("GH_TOKEN")}
-	for _, name := range d.File.Secrets() {
-		values = append(values, os.Getenv(name))
-	}
-	secrets := redact.New(values...)
 	c.Ready = true
 	for _, list := range [][]record.Check{c.Engines, c.GPUs, c.Tools, c.Sources, c.Matrix} {
 		for i, check := range list {
-			list[i].Detail, c.Ready = secrets.String(check.Detail), c.Ready && check.Status != record.Missing
+			list[i].Detail = d.machine.Secrets.String(check.Detail)
+			c.Ready = c.Ready && check.Status != record.Missing
 		}
 	}
 	return c, ctx.Err()
@@ -79,7 +76,8 @@ func healthy(name, detail string) record.Check {
 func gap(name string, needed bool, err error, fix string) record.Check {
 	check := record.Check{Name: name, Status: record.Absent, Detail: err.Error(), Fix: fix}
 	if m := advice.FindStringSubmatch(check.Detail); m != nil {
-		check.Detail, check.Fix = m[1], m[2]
+		check.Detail = m[1]
+		check.Fix = m[2]
 	}
 	if needed {
 		check.Status = record.Missing
@@ -159,11 +157,12 @@ func (d *doctor) checkEngines(ctx context.Context) []record.Check {
 		return slices.ContainsFunc(checks, func(c record.Check) bool { return c.Status == status })
 	}
 	// A gap counts only if no other engine makes up for it.
-	onHost, covered := healthy(host.Name, host.ThisOS().String()), true
+	onHost := healthy(host.Name, host.ThisOS().String())
+	covered := true
 	for _, c := range d.cells {
-		if spec, err := c.Spec(); err == nil && d.hostRefuses(c, spec) != "" {
+		if spec, err := c.Spec(); err == nil && d.machine.HostRefuses(c, spec) != "" {
 			covered = with(record.Healthy)
-			onHost = gap(host.Name, !covered && !with(record.Missing), fmt.Errorf("it skips some cells of %s: %s", c.Example.Name, d.hostRefuses(c, spec)),
+			onHost = gap(host.Name, !covered && !with(record.Missing), fmt.Errorf("it skips some cells of %s: %s", c.Example.Name, d.machine.HostRefuses(c, spec)),
 				"use a container engine, or run such cells on this system with --any-os")
 			break
 		}
@@ -181,7 +180,8 @@ func (d *doctor) checkGPUs(ctx context.Context) []record.Check {
 	if err != nil {
 		return []record.Check{gap("FAULTLINE_GPUS", true, err, "correct the variable, or unset it")}
 	}
-	if d.found = devices; len(devices) == 0 {
+	d.found = devices
+	if len(devices) == 0 {
 		if d.needs.gpu {
 			why = fmt.Errorf("%w, so tests that need a GPU are only built", why)
 		}
@@ -194,7 +194,8 @@ func (d *doctor) checkGPUs(ctx context.Context) []record.Check {
 	}
 	for _, spec := range d.specs {
 		check := record.Check{Name: "GPU", Status: record.Missing, Fix: "upgrade the driver, or send those cells to a newer machine with `runs-on`"}
-		if check.Detail = gpu.NewPool(devices).Unfit(gpuNeed(spec)); spec.GPU > len(devices) {
+		check.Detail = gpu.NewPool(devices, nil).Unfit(cell.GPUNeed(spec))
+		if spec.GPU > len(devices) {
 			check.Detail = fmt.Sprintf("a test needs %d GPUs, and this machine has %d", spec.GPU, len(devices))
 			check.Fix = "send its cells to a larger machine with `runs-on`"
 		}

@@ -14,7 +14,6 @@ import (
 	"faultline/internal/matrix"
 	"faultline/internal/record"
 	"faultline/pipelines/internal/git"
-	"faultline/pipelines/internal/releases"
 )
 
 // tool is a program that Faultline itself calls.
@@ -97,7 +96,7 @@ func (d *doctor) checkSources(ctx context.Context) []record.Check {
 		if axis.Git != nil {
 			asks = append(asks, func() record.Check {
 				name := axis.Name + " commits"
-				if _, err := git.Tags(ctx, releases.Locate(d.File.Dir, axis.Git.URL)); err != nil {
+				if _, err := d.Repo(axis).Tags(ctx); err != nil {
 					return gap(name, true, errors.New(git.Redact(err.Error())), "check the repository's URL, and git's credentials for it")
 				}
 				return healthy(name, git.Redact(axis.Git.URL)+" answers")

@@ -50,13 +50,14 @@ func need(t testing.TB, what string, missing error) {
 // reachable says why the engine does not answer, or cannot get the image.
 func reachable(t testing.TB, name string, image engine.Image) error {
 	t.Helper()
-	dir := state.Dir(t.TempDir())
-	session, err := dir.Begin(t.Context())
-	if err != nil {
+	project := &Project{File: &matrix.File{}, State: state.Dir(t.TempDir())}
+	r := project.newRunner(Options{})
+	var err error
+	if r.machine.Session, err = project.State.Begin(t.Context()); err != nil {
 		t.Fatal(err)
 	}
-	defer func() { _ = session.End() }()
-	e, err := engines[slices.IndexFunc(engines, func(c candidate) bool { return c.name == name })].open(t.Context(), engineConfig(dir, session, name, nil))
+	defer r.Close()
+	e, err := r.open(t.Context(), engines[slices.IndexFunc(engines, func(c candidate) bool { return c.name == name })], false)
 	if err != nil {
 		return err
 	}

@@ -37,7 +37,7 @@ func (p *Project) Planned(plan *record.Run) ([]Job, error) {
 	for i, r := range plan.Cells {
 		cell, err := p.File.CellOf(r)
 		if err != nil {
-			return nil, badInput("the plan does not fit %s: %w", p.File.Path, err)
+			return nil, InputErrorf("the plan does not fit %s: %w", p.File.Path, err)
 		}
 		jobs[i] = Job{Cell: cell, Shard: r.Shard, Pins: Pins{Env: r.Env}}
 	}
@@ -53,10 +53,12 @@ func Estimate(jobs []Job, h *history.History) *record.Estimate {
 	}
 	for i, job := range jobs {
 		took, held, ok := h.Duration(job.Cell.ID(), job.Cell.Example.Name)
-		if jobs[i].Seconds = took; !ok {
+		jobs[i].Seconds = took
+		if !ok {
 			unknown++
 		}
-		seconds, gpuSeconds = seconds+took, gpuSeconds+held
+		seconds += took
+		gpuSeconds += held
 	}
 	if unknown == len(jobs) {
 		return nil
@@ -78,7 +80,8 @@ func HoldAtLastGreen(jobs []Job, h *history.History) (loose int) {
 	for i, job := range jobs {
 		greens := others[job.Cell.Example.Name]
 		if green, ok := h.LastGreen(job.Cell.ID()); ok {
-			greens, jobs[i].Pins.Env = []record.Cell{green}, green.Env
+			greens = []record.Cell{green}
+			jobs[i].Pins.Env = green.Env
 		}
 		for _, green := range greens {
 			jobs[i].Cell = jobs[i].Cell.Pin(green)
@@ -95,7 +98,8 @@ func HoldAtLastGreen(jobs []Job, h *history.History) (loose int) {
 // Shard assigns the jobs to at most n shards; 0 chooses their number. With byLabel, a shard has one
 // runner label. It goes by the jobs' Seconds, so processes that must agree leave those at 0.
 func Shard(jobs []Job, n int, byLabel bool) error {
-	items, apart := make([]shard.Item, len(jobs)), make([]shard.Item, len(jobs))
+	items := make([]shard.Item, len(jobs))
+	apart := make([]shard.Item, len(jobs)) // with a label of their own for GPU cells
 	for i, job := range jobs {
 		spec, err := job.Cell.Spec()
 		if err != nil {
@@ -105,10 +109,12 @@ func Shard(jobs []Job, n int, byLabel bool) error {
 		for _, step := range spec.Setup {
 			shared = append(shared, step.Script, step.Env, step.Conda)
 		}
-		if items[i] = (shard.Item{Toolchain: sandbox.Hash(shared...), Seconds: job.Seconds}); byLabel {
+		items[i] = shard.Item{Toolchain: sandbox.Hash(shared...), Seconds: job.Seconds}
+		if byLabel {
 			items[i].Label = spec.RunsOn
 		}
-		if apart[i] = items[i]; byLabel && spec.RunsOn == "" && spec.GPU > 0 {
+		apart[i] = items[i]
+		if byLabel && spec.RunsOn == "" && spec.GPU > 0 {
 			apart[i].Label = "\x00gpu"
 		}
 	}

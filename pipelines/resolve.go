@@ -10,8 +10,6 @@ import (
 	"faultline/internal/matrix"
 	"faultline/internal/memo"
 	"faultline/internal/version"
-	"faultline/pipelines/internal/engine/host"
-	"faultline/pipelines/internal/git"
 	"faultline/pipelines/internal/releases"
 )
 
@@ -34,7 +32,8 @@ func (p *Project) Resolve(ctx context.Context, sel matrix.Selection) (failed []e
 	}
 	_ = group.Wait()
 	for i, b := range floating {
-		if found[i](); b.Value.Err != nil {
+		found[i]()
+		if b.Value.Err != nil {
 			failed = append(failed, b.Unresolved())
 		}
 	}
@@ -88,7 +87,8 @@ func (p *Project) latest(ctx context.Context, axis *matrix.Axis, within *version
 		return "", err
 	}
 	for _, r := range slices.Backward(list) {
-		if (within == nil || within.Match(r.Name)) && (axis.Releases.Prereleases || !version.IsPrerelease(r.Name)) {
+		inRange := within == nil || within.Match(r.Name)
+		if inRange && (axis.Releases.Prereleases || !version.IsPrerelease(r.Name)) {
 			return r.Name, nil
 		}
 	}
@@ -101,7 +101,7 @@ func (p *Project) leadsTo(ctx context.Context, axis *matrix.Axis, hash string) (
 	if err != nil || len(list) == 0 {
 		return "", err
 	}
-	all, err := git.Tags(ctx, releases.Locate(p.File.Dir, axis.Git.URL))
+	all, err := p.Repo(axis).Tags(ctx)
 	if err != nil {
 		return "", err
 	}
@@ -109,7 +109,8 @@ func (p *Project) leadsTo(ctx context.Context, axis *matrix.Axis, hash string) (
 	names := map[string]string{}
 	for _, r := range list {
 		if tag, ok := axis.Git.Tag.Find(all, r.Name); ok {
-			tags, names[tag] = append(tags, tag), r.Name
+			tags = append(tags, tag)
+			names[tag] = r.Name
 		}
 	}
 	tag, err := p.Repo(axis).FirstContaining(ctx, hash, tags)
@@ -141,18 +142,13 @@ func (p *Project) Snapshots(ctx context.Context, axis *matrix.Axis, snapshot str
 }
 
 func (p *Project) query(axis *matrix.Axis) releases.Query {
-	return releases.Query{Source: axis.Releases, Dir: p.File.Dir, Channels: p.File.Channels, Environ: host.Environ(nil)}
+	return releases.Query{Source: axis.Releases, Dir: p.File.Dir, Channels: p.File.Channels, Env: p.Environ}
 }
 
-// Repo returns the repository of an axis that has `git`.
-func (p *Project) Repo(axis *matrix.Axis) *git.Repo { return p.repo(axis.Git.URL) }
-
-func (p *Project) repo(url string) *git.Repo {
-	repo, _ := p.repos.Do(url, func() (*git.Repo, error) {
-		_, _ = p.State.Make("cache") // the repository reports what it cannot write
-		return git.Open(p.State.Path("cache"), releases.Locate(p.File.Dir, url)), nil
-	})
-	return repo
+// answer lets a failed look-up be remembered too.
+type answer[T any] struct {
+	value T
+	err   error
 }
 
 func remember[T any](m *memo.Map[string, answer[T]], key string, ask func() (T, error)) (T, error) {

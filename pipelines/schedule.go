@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
-	"sync"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -15,6 +14,7 @@ import (
 	"faultline/internal/matrix"
 	"faultline/internal/record"
 	"faultline/internal/state"
+	"faultline/pipelines/internal/cell"
 	"faultline/pipelines/internal/sandbox"
 )
 
@@ -33,86 +33,108 @@ func (j Job) Record() record.Cell {
 		return *j.Done
 	}
 	r := j.Cell.Record()
-	r.Shard, r.Env = j.Shard, j.Pins.Env
+	r.Shard = j.Shard
+	r.Env = j.Pins.Env
 	return r
 }
 
 // Run runs the jobs, fills in run, and stores it. If ctx ends, the unfinished cells are skipped and the
 // run is marked as interrupted. An error means that the run could not be stored; run is whole all the same.
 func (r *Runner) Run(ctx context.Context, run *record.Run, jobs []Job) error {
+	r.begin(ctx, run, jobs)
+	journal, err := r.State.Start(run)
+	if err != nil {
+		for i := range run.Cells {
+			if run.Cells[i].Status == "" {
+				r.machine.Abandon(&run.Cells[i], err)
+			}
+		}
+		return err
+	}
+	errs := make([]error, len(jobs))
+	r.schedule(ctx, filepath.Join("runs", run.ID), jobs, func(i int, result record.Cell) {
+		result.Shard = jobs[i].Shard
+		errs[i] = journal.Add(&result)
+		if r.Export != "" {
+			errs[i] = errors.Join(errs[i], r.machine.ExportResult(run, result))
+		}
+		run.Cells[i] = result
+		r.machine.Emit(record.Event{Kind: record.EventDone, Cell: &result})
+	})
+	for i := range run.Cells {
+		if c := &run.Cells[i]; c.Status == "" {
+			c.Status = record.Skipped
+			c.Reason = record.Unreached
+			c.Env = nil
+			run.Interrupted = true
+		}
+	}
+	run.Finished = time.Now().UTC()
+	if err := errors.Join(cmp.Or(errs...), journal.Finish(run)); err != nil {
+		return fmt.Errorf("cannot store the run: %w", err)
+	}
+	return nil
+}
+
+// begin fills in all that is known of a run before its first cell starts.
+func (r *Runner) begin(ctx context.Context, run *record.Run, jobs []Job) {
 	checkout := r.Checkout(ctx)
 	run.Started = time.Now().UTC()
-	run.ID, run.Commit, run.Dirty = state.NewID(run.Started), checkout.Commit, checkout.Dirty
-	run.Engine, run.EngineReason, run.Strict, run.BuildOnly = r.EngineName, r.EngineReason, r.Strict, r.BuildOnly
+	run.ID = state.NewID(run.Started)
+	run.Commit = checkout.Commit
+	run.Dirty = checkout.Dirty
+	run.Engine = r.EngineName
+	run.EngineReason = r.EngineReason
+	run.Strict = r.Strict
+	run.BuildOnly = r.BuildOnly
 	run.Cells = make([]record.Cell, len(jobs))
 	for i, job := range jobs {
 		run.Cells[i] = job.Record()
 	}
-	journal, stored := r.State.Start(run)
-	if stored != nil {
-		for i := range run.Cells {
-			if c := &run.Cells[i]; c.Status == "" {
-				v := (&Trial{runner: r}).fault(stored)
-				c.Status, c.Reason, c.Failure = v.status, v.reason, v.failure
-			}
-		}
-		return stored
-	}
-	var once sync.Once
-	r.schedule(ctx, filepath.Join("runs", run.ID), jobs, func(i int, result record.Cell) {
-		result.Shard = jobs[i].Shard
-		err := journal.Add(&result)
-		if r.Export != "" {
-			err = errors.Join(err, r.exportResult(run, result))
-		}
-		if run.Cells[i] = result; err != nil {
-			once.Do(func() { stored = err })
-		}
-		r.emit(record.Event{Kind: record.EventDone, Cell: &result})
-	})
-	for i := range run.Cells {
-		if c := &run.Cells[i]; c.Status == "" {
-			c.Status, c.Reason, c.Env, run.Interrupted = record.Skipped, record.Unreached, nil, true
-		}
-	}
-	run.Finished = time.Now().UTC()
-	if stored = errors.Join(stored, journal.Finish(run)); stored != nil {
-		return fmt.Errorf("cannot store the run: %w", stored)
-	}
-	return nil
 }
 
 // schedule calls done with each result, from many goroutines.
 func (r *Runner) schedule(ctx context.Context, folder string, jobs []Job, done func(int, record.Cell)) {
 	groups := r.twins(jobs)
 	// The longest go first, so that the run does not end on one of them alone.
-	slices.SortStableFunc(groups, func(a, b []int) int { return cmp.Compare(int(jobs[b[0]].Seconds/30), int(jobs[a[0]].Seconds/30)) })
+	halfMinutes := func(group []int) int { return int(jobs[group[0]].Seconds / 30) }
+	slices.SortStableFunc(groups, func(a, b []int) int { return halfMinutes(b) - halfMinutes(a) })
 	planned := record.Event{Kind: record.EventPlanned, Jobs: r.Jobs}
 	for _, group := range groups {
 		planned.Total += len(group)
 		planned.Expected += time.Duration(jobs[group[0]].Seconds * float64(time.Second))
 	}
-	r.emit(planned)
+	r.machine.Emit(planned)
 
-	var running errgroup.Group
-	running.SetLimit(r.Jobs + r.Jobs*min(1, r.pool.Size()) + 4*r.pool.Size()) // built cells wait on the disk for a GPU
+	// Only a worker takes a job slot, so no slot is ever held by something that waits for a worker.
+	var workers errgroup.Group
+	workers.SetLimit(r.workers())
 	for _, group := range groups {
-		job := jobs[group[0]]
-		trial := r.Prepare(job.Cell, job.Pins, folder)
-		if trial.once = true; trial.takeSlot(ctx) != nil {
+		if ctx.Err() != nil {
 			break
 		}
-		running.Go(func() error {
-			result := r.withRetries(ctx, trial)
+		workers.Go(func() error {
+			job := jobs[group[0]]
+			result := r.machine.Run(ctx, job.Cell, cell.Pins(job.Pins), folder)
+			if result.Status == "" { // it was interrupted
+				return nil
+			}
 			for _, i := range group {
-				if result.Status != "" {
-					done(i, allow(jobs[i].Cell, result))
-				}
+				done(i, allow(jobs[i].Cell, result))
 			}
 			return nil
 		})
 	}
-	_ = running.Wait()
+	_ = workers.Wait()
+}
+
+// workers returns how many cells may be under way. With GPUs that is more than Jobs, since a cell that
+// waits for a device, or tests on one, gives its slot to another's build.
+func (r *Runner) workers() int {
+	if devices := r.machine.Pool.Size(); devices > 0 {
+		return 2*r.Jobs + 4*devices
+	}
+	return r.Jobs
 }
 
 // twins groups the jobs that are left by what they would do. `latest` may equal a listed version today,
@@ -124,46 +146,40 @@ func (r *Runner) twins(jobs []Job) [][]int {
 		if job.Done != nil {
 			continue
 		}
-		key := job.Cell.ID()
-		if spec, err := job.Cell.Spec(); err == nil && job.Cell.Unresolved() == nil && job.Pins.Env == nil && r.Export+r.Import == "" {
-			key = sandbox.Hash(job.Cell.Example.Name, spec.Test.Env, job.Pins.Project)
-		}
+		key := r.workOf(job)
 		if g, seen := index[key]; seen {
 			groups[g] = append(groups[g], i)
-		} else {
-			index[key], groups = len(groups), append(groups, []int{i})
+			continue
 		}
+		index[key] = len(groups)
+		groups = append(groups, []int{i})
 	}
 	return groups
 }
 
-// withRetries tries a failed cell again from a clean build, unless its failure was foreseen.
-func (r *Runner) withRetries(ctx context.Context, t *Trial) record.Cell {
-	defer t.Close()
-	result := t.Test(ctx)
-	for retry := 0; retry < r.Retries && result.Status == record.Failed && t.cell.Allows(result.Failure, time.Now()) == nil; retry++ {
-		t.Close()
-		next := t.Test(ctx)
-		if next.Status == "" {
-			return next
-		}
-		if next.Status == record.Passed {
-			result.Status, result.Tests, result.Env = record.Flaky, next.Tests, next.Env
-		}
-		result.Attempts, result.Artifacts = next.Attempts, append(result.Artifacts, next.Artifacts...)
-		result.Seconds, result.GPUTime = result.Seconds+next.Seconds, result.GPUTime+next.GPUTime
+// workOf returns a key that two jobs share only if they would do the same.
+func (r *Runner) workOf(job Job) string {
+	if r.Export != "" || r.Import != "" || job.Pins.Env != nil {
+		return job.Cell.ID()
 	}
-	return result
+	spec, err := job.Cell.Spec()
+	if err != nil || job.Cell.Unresolved() != nil {
+		return job.Cell.ID()
+	}
+	return sandbox.Hash(job.Cell.Example.Name, spec.Test.Env, job.Pins.Project)
 }
 
 // allow makes a result the cell's own, and applies its allow-failure rules.
 func allow(cell matrix.Cell, result record.Cell) record.Cell {
 	own := cell.Record()
-	result.ID, result.Requested = own.ID, own.Requested
-	if result.Status == record.Failed {
-		if rule := cell.Allows(result.Failure, time.Now()); rule != nil {
-			result.Status, result.Reason = record.Allowed, rule.Reason
-		}
+	result.ID = own.ID
+	result.Requested = own.Requested
+	if result.Status != record.Failed {
+		return result
+	}
+	if rule := cell.Allows(result.Failure, time.Now()); rule != nil {
+		result.Status = record.Allowed
+		result.Reason = rule.Reason
 	}
 	return result
 }

@@ -28,11 +28,14 @@ type arrival struct {
 	known  bool    // the history has it already
 }
 
-func (h *History) add(run *record.Run) {
+// Add records a run, and returns copies of its cells, each with its Past. A cell's result counts once, however
+// many runs report it.
+func (h *History) Add(run *record.Run) []record.Cell {
+	cells := slices.Clone(run.Cells)
 	at := cmp.Or(run.Started, time.Now()).UnixNano()
 	var arrivals []arrival
-	for i := range run.Cells {
-		c := &run.Cells[i]
+	for i := range cells {
+		c := &cells[i]
 		if c.Status == "" {
 			continue
 		}
@@ -56,6 +59,7 @@ func (h *History) add(run *record.Run) {
 		}
 	}
 	h.forget(at)
+	return cells
 }
 
 func (t *track) arrive(c *record.Cell, runID string, at int64) arrival {
@@ -69,8 +73,12 @@ func (t *track) arrive(c *record.Cell, runID string, at int64) arrival {
 	}
 	a := arrival{cell: c, track: t, entry: e}
 	i := slices.IndexFunc(t.Timeline, func(old entry) bool {
-		return old.Run == e.Run ||
-			c.Resumed && old.Status == e.Status && old.cost == e.cost && old.Inputs == e.Inputs && t.isLatest(old)
+		if old.Run == e.Run {
+			return true
+		}
+		// A resumed cell repeats the result that the interrupted run stored.
+		sameResult := old.Status == e.Status && old.cost == e.cost && old.Inputs == e.Inputs
+		return c.Resumed && sameResult && t.isLatest(old)
 	})
 	if i < 0 {
 		i = len(t.Timeline)
@@ -79,9 +87,12 @@ func (t *track) arrive(c *record.Cell, runID string, at int64) arrival {
 		}
 	} else {
 		old := t.Timeline[i]
-		a.entry.Run, a.entry.At, a.entry.Since = old.Run, old.At, old.Since
+		a.entry.Run = old.Run
+		a.entry.At = old.At
+		a.entry.Since = old.Since
+		sameResult := old.Status == e.Status && old.Signature == e.Signature
 		// A copy of a run in which the cell has no verdict takes nothing from a copy in which it has.
-		a.known = old.Status == e.Status && old.Signature == e.Signature || tested(old.Status) && !tested(e.Status)
+		a.known = sameResult || tested(old.Status) && !tested(e.Status)
 	}
 	a.before = t.Timeline[:i]
 	return a
@@ -93,12 +104,13 @@ func (t *track) isLatest(e entry) bool { return t.Latest != nil && t.Latest.Cell
 // month's release, image or packages says nothing of today's.
 func (a arrival) heldBack() bool {
 	return a.track.Latest != nil && slices.ContainsFunc(record.Diff(a.track.Latest.Cell, *a.cell), func(c record.Change) bool {
-		return c.Name != "project commit" && c.Name != "source"
+		return c.Kind != record.ProjectChange && c.Kind != record.SourceChange
 	})
 }
 
 func (a arrival) store() {
-	t, e := a.track, a.entry
+	t := a.track
+	e := a.entry
 	e.Since = a.cell.Past.Since
 	later := t.Timeline[len(a.before):]
 	if len(later) > 0 && later[0].Run == e.Run {
@@ -117,24 +129,28 @@ func (a arrival) store() {
 	if t.Latest == nil || t.Latest.At <= e.At {
 		t.Latest = s
 	}
-	if t.Green = green; green == t.Latest {
+	t.Green = green
+	if green == t.Latest {
 		t.Green = nil
 	}
 }
 
-// trim drops what is older than keptRuns, except the latest evidence and the last sight of some signatures.
+// trim drops what is older than keptRuns, except the latest tested result and the last sight of some signatures.
 func trim(timeline []entry) []entry {
 	if len(timeline) <= keptRuns {
 		return timeline
 	}
 	var kept []entry
-	seen, evidence := map[string]bool{"": true}, false
+	seen := map[string]bool{"": true}
+	seenTested := false
 	for _, e := range slices.Backward(timeline) {
-		if len(kept) < keptRuns || !evidence && tested(e.Status) ||
-			!seen[e.Signature] && len(kept) < keptRuns+keptSignatures {
+		lastTested := !seenTested && tested(e.Status)
+		lastOfSignature := !seen[e.Signature] && len(kept) < keptRuns+keptSignatures
+		if len(kept) < keptRuns || lastTested || lastOfSignature {
 			kept = append(kept, e)
 		}
-		seen[e.Signature], evidence = true, evidence || tested(e.Status)
+		seen[e.Signature] = true
+		seenTested = seenTested || tested(e.Status)
 	}
 	slices.Reverse(kept)
 	return kept
@@ -148,7 +164,8 @@ func (h *History) forget(now int64) {
 		return
 	}
 	ids := slices.SortedFunc(maps.Keys(h.cells), func(a, b string) int {
-		ta, tb := h.cells[a], h.cells[b]
+		ta := h.cells[a]
+		tb := h.cells[b]
 		return cmp.Or(cmp.Compare(lastSeen(tb), lastSeen(ta)), cmp.Compare(worth(tb), worth(ta)), cmp.Compare(a, b))
 	})
 	for _, id := range ids[keptCells:] {

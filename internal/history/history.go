@@ -1,4 +1,4 @@
-// Package history remembers how each cell did in earlier runs.
+// Package history remembers how each cell did in earlier runs. Package state stores it.
 //
 // For each cell it keeps a short timeline of results, the latest result in full, and the last green one in full.
 // Only a cell that was tested is evidence: one that was skipped, only built, or lost to the infrastructure shows
@@ -21,8 +21,8 @@ import (
 	"faultline/internal/record"
 )
 
-// History is a snapshot of a state folder's history. Its methods are safe for concurrent use, and a nil History
-// is an empty one.
+// History is a snapshot of a state folder's history. All its methods but Add are safe for concurrent
+// use, and take a nil History for an empty one.
 type History struct {
 	Warnings []string // what went wrong without keeping it from loading
 

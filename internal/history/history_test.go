@@ -1,13 +1,9 @@
 package history
 
 import (
+	"encoding/json"
 	"fmt"
-	"os"
-	"path/filepath"
-	"slices"
 	"strings"
-	"sync"
-	"syscall"
 	"testing"
 	"time"
 
@@ -33,21 +29,19 @@ func night(n int, picture string) *record.Run {
 	return run
 }
 
-func add(t testing.TB, dir string, run *record.Run) *History {
+// add records a run, gives its cells their past, and returns the history as a later process would read it.
+func add(t testing.TB, h *History, run *record.Run) *History {
 	t.Helper()
-	h, err := Add(dir, run)
+	run.Cells = h.Add(run)
+	data, err := json.Marshal(h.Document())
 	if err != nil {
 		t.Fatal(err)
 	}
-	return h
-}
-
-func load(t testing.TB, dir string) *History {
-	t.Helper()
-	h, err := Load(dir)
+	stored, err := Decode(data)
 	if err != nil {
 		t.Fatal(err)
 	}
+	h.cells = stored.cells
 	return h
 }
 
@@ -78,11 +72,11 @@ func TestTrendsAndEpisodes(t *testing.T) {
 		"A" + many("|.") + "|A": "back 52",
 		"A" + many("|!") + "|A": "ongoing 1",
 	} {
-		h := &History{cells: map[string]*track{}}
+		h := New()
 		var run *record.Run
 		for n, picture := range strings.Split(nights, "|") {
 			run = night(n+1, picture)
-			h.add(run)
+			run.Cells = h.Add(run)
 		}
 		if p := run.Cells[0].Past; strings.TrimSpace(string(p.Trend)+" "+p.Since) != want {
 			t.Errorf("%s: got %s %s, want %s", nights, p.Trend, p.Since, want)
@@ -93,19 +87,18 @@ func TestTrendsAndEpisodes(t *testing.T) {
 func many(s string) string { return strings.Repeat(s, 50) }
 
 func TestLastGreenHoldsWhileLatestMoves(t *testing.T) {
-	dir := t.TempDir()
+	h := New()
 	green, red := night(1, "."), night(3, "A")
 	green.Cells[0].Env = &record.Env{Digest: "sha256:1", Packages: map[string][]string{"cell": {"gxx=13.1=a"}}}
 	red.Cells[0].Env = &record.Env{Digest: "sha256:1", Packages: map[string][]string{"cell": {"gxx=13.2=a"}}}
 	red.Cells[0].Values["cccl"] = "2.8.5"
 	for _, run := range []*record.Run{green, night(2, "~"), red, night(4, "!")} {
-		add(t, dir, run)
+		add(t, h, run)
 	}
 	want := &record.Past{
 		Trend: record.TrendNew, Since: "2", LastGreen: "1", Recent: []record.Status{record.Passed, record.Flaky},
-		Changes: []record.Change{{Name: "cccl", From: "2.5.0", To: "2.8.5"}, {Name: "package gxx", From: "13.1=a", To: "13.2=a"}},
+		Changes: []record.Change{{Name: "cccl", From: "2.5.0", To: "2.8.5"}, {Name: "package gxx", Kind: record.PackageChange, From: "13.1=a", To: "13.2=a"}},
 	}
-	h := load(t, dir)
 	got, _ := h.LastGreen("c0")
 	green.Cells[0].Run = "1"
 	if diff := cmp.Diff(want, h.Latest()[0].Past) + cmp.Diff(green.Cells[0], got); diff != "" {
@@ -114,16 +107,16 @@ func TestLastGreenHoldsWhileLatestMoves(t *testing.T) {
 
 	held := night(5, ".")
 	held.LastGreen = true
-	if last, _ := add(t, dir, held).Last("c0"); last.Status != record.Failed || held.Cells[0].Past.Trend != "" {
+	if last, _ := add(t, h, held).Last("c0"); last.Status != record.Failed || held.Cells[0].Past.Trend != "" {
 		t.Error("a pass on the last green versions counted as a fix")
 	}
 }
 
 func TestAResultCountsOnce(t *testing.T) {
-	dir := t.TempDir()
-	add(t, dir, night(1, "..."))
+	h := New()
+	add(t, h, night(1, "..."))
 	first := night(2, "A.!")
-	add(t, dir, first)
+	add(t, h, first)
 
 	merged, resumed := night(2, "A.!"), night(2, "A..")
 	merged.ID, resumed.ID, resumed.Started = "merged", "resumed", resumed.Started.Add(time.Hour)
@@ -131,7 +124,7 @@ func TestAResultCountsOnce(t *testing.T) {
 		merged.Cells[i].Run, resumed.Cells[i].Resumed = "2", i < 2
 	}
 	for _, again := range []*record.Run{night(2, "A.!"), merged, resumed, night(2, "!.!")} {
-		h := add(t, dir, again)
+		add(t, h, again)
 		if len(h.cells["c0"].Timeline) != 2 || len(h.cells["c1"].Timeline) != 2 {
 			t.Fatalf("run %s: %+v", again.ID, h.cells["c0"].Timeline)
 		}
@@ -142,9 +135,9 @@ func TestAResultCountsOnce(t *testing.T) {
 }
 
 func TestAnOlderRunDoesNotBecomeTheLatest(t *testing.T) {
-	dir := t.TempDir()
-	add(t, dir, night(3, "A"))
-	h := add(t, dir, night(2, "."))
+	h := New()
+	add(t, h, night(3, "A"))
+	add(t, h, night(2, "."))
 	last, _ := h.Last("c0")
 	if green, _ := h.LastGreen("c0"); last.Run != "3" || green.Run != "2" {
 		t.Errorf("latest %q, green %q", last.Run, green.Run)
@@ -152,23 +145,22 @@ func TestAnOlderRunDoesNotBecomeTheLatest(t *testing.T) {
 }
 
 func TestAnEpisodeOutlivesItsSignatureScheme(t *testing.T) {
-	dir, next := t.TempDir(), night(2, "AA")
-	add(t, dir, night(1, "A."))
+	h, next := New(), night(2, "AA")
+	add(t, h, night(1, "A."))
 	for i := range next.Cells {
 		next.Cells[i].Failure = &record.Failure{Signature: "v2:A", Aliases: []string{"v1:A"}}
 	}
-	add(t, dir, next)
+	add(t, h, next)
 	if a, b := next.Cells[0].Past, next.Cells[1].Past; a.Trend != record.TrendOngoing || a.Since != "1" || b.Since != "1" {
 		t.Errorf("%+v, %+v", a, b)
 	}
 }
 
 func TestDuration(t *testing.T) {
-	dir := t.TempDir()
+	h := New()
 	for n, picture := range []string{"..", ". ", "A ", "! "} {
-		add(t, dir, night(n+1, picture))
+		add(t, h, night(n+1, picture))
 	}
-	h := load(t, dir)
 	own, _, _ := h.Duration("c1", "udf")
 	usual, _, _ := h.Duration("new", "udf")
 	if _, _, known := h.Duration("new", "other"); own != 1 || usual != 2 || known {
@@ -177,101 +169,28 @@ func TestDuration(t *testing.T) {
 }
 
 func TestGrowthIsBounded(t *testing.T) {
-	h := &History{cells: map[string]*track{}}
-	h.add(night(1, " ."))
+	h := New()
+	h.Add(night(1, " ."))
 	for n := 2; n < 500; n++ {
 		run := night(n, "A")
 		run.Cells[0].Failure.Signature = fmt.Sprint(n)
-		h.add(run)
+		h.Add(run)
 	}
 	if n := len(h.cells["c0"].Timeline); len(h.cells) != 1 || n > keptRuns+keptSignatures {
 		t.Errorf("%d cells, one with %d results", len(h.cells), n)
 	}
-	h.add(night(500, strings.Repeat(".", keptCells+5)+"A"))
+	h.Add(night(500, strings.Repeat(".", keptCells+5)+"A"))
 	if len(h.cells) != keptCells || h.cells[fmt.Sprint("c", keptCells+5)] == nil {
 		t.Errorf("%d cells, or the failure is forgotten", len(h.cells))
 	}
 }
 
-func TestRunsMayShareAFolder(t *testing.T) {
-	dir := filepath.Join(t.TempDir(), "new")
-	var wg sync.WaitGroup
-	for n := range 8 {
-		wg.Go(func() {
-			if _, err := Add(dir, night(n+1, ".")); err != nil {
-				t.Error(err)
-			}
-		})
+func TestAddLeavesTheRunAlone(t *testing.T) {
+	h := New()
+	h.Add(night(1, "A."))
+	run := night(2, ".A")
+	cells := h.Add(run)
+	if diff := cmp.Diff(night(2, ".A"), run); diff != "" || cells[0].Past.Trend != record.TrendFixed {
+		t.Errorf("the first cell's past is %+v, and the run changed so: %s", cells[0].Past, diff)
 	}
-	wg.Wait()
-	timeline := load(t, dir).cells["c0"].Timeline
-	if len(timeline) != 8 || !slices.IsSortedFunc(timeline, func(a, b entry) int { return int(a.At - b.At) }) {
-		t.Errorf("%+v", timeline)
-	}
-}
-
-func TestADamagedFileIsSetAside(t *testing.T) {
-	for _, content := range []string{"", `{"format":1,"cells":{"c0":{"timel`, "null", `{"format":1,"cells":{"c0":null}}`, `{"format":1,"cells":[]}`} {
-		dir := t.TempDir()
-		if err := os.WriteFile(filepath.Join(dir, fileName), []byte(content), 0o666); err != nil {
-			t.Fatal(err)
-		}
-		h := load(t, dir)
-		aside, _ := filepath.Glob(filepath.Join(dir, "*.damaged-*"))
-		if len(h.Warnings) != 1 || len(aside) != 1 || len(add(t, dir, night(1, ".")).Latest()) != 1 {
-			t.Fatalf("%q: warnings %q, kept as %q", content, h.Warnings, aside)
-		}
-		if kept, _ := os.ReadFile(aside[0]); string(kept) != content {
-			t.Errorf("kept %q of %q", kept, content)
-		}
-	}
-}
-
-func TestANewerFormatIsLeftAlone(t *testing.T) {
-	const content = `{"cells": ["of another shape"], "format": 2}`
-	dir := t.TempDir()
-	if err := os.WriteFile(filepath.Join(dir, fileName), []byte(content), 0o666); err != nil {
-		t.Fatal(err)
-	}
-	_, loadErr := Load(dir)
-	_, addErr := Add(dir, night(1, "."))
-	if kept, _ := os.ReadFile(filepath.Join(dir, fileName)); loadErr == nil || !strings.Contains(fmt.Sprint(addErr), "upgrade") || string(kept) != content {
-		t.Errorf("%v; %v; the file is %q", loadErr, addErr, kept)
-	}
-}
-
-// BenchmarkRunAfter365Nights is what the history adds to a run: one Load and one Add.
-func BenchmarkRunAfter365Nights(b *testing.B) {
-	for _, cells := range []int{200, 2000} {
-		b.Run(fmt.Sprint(cells, " cells"), func(b *testing.B) {
-			nightly := func(n int) *record.Run {
-				run := night(n, strings.Repeat(".........A", cells/10))
-				run.ID = fmt.Sprintf("20300101-030000-%06d", n)
-				for i := range run.Cells {
-					run.Cells[i].Env = &record.Env{Engine: "podman", Packages: map[string][]string{"cell": slices.Repeat([]string{fmt.Sprint("libstdcxx=13.2.0=h", i%20)}, 60)}}
-				}
-				return run
-			}
-			dir, h, n := b.TempDir(), &History{cells: map[string]*track{}}, 1
-			for ; n <= 365; n++ {
-				h.add(nightly(n))
-			}
-			if err := h.write(dir); err != nil {
-				b.Fatal(err)
-			}
-			start := cpuTime()
-			for ; b.Loop(); n++ {
-				load(b, dir)
-				add(b, dir, nightly(n))
-			}
-			b.ReportMetric((cpuTime()-start).Seconds()/float64(b.N), "cpu-s/op")
-		})
-	}
-}
-
-// cpuTime is steadier than the clock on a busy machine.
-func cpuTime() time.Duration {
-	var usage syscall.Rusage
-	_ = syscall.Getrusage(syscall.RUSAGE_SELF, &usage)
-	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
 }

@@ -14,6 +14,8 @@ import (
 	"runtime"
 	"strings"
 
+	"faultline/internal/panics"
+
 	"golang.org/x/sync/errgroup"
 )
 
@@ -193,7 +195,7 @@ func parallel(ctx context.Context, n int, f func(i int) error) error {
 	g.SetLimit(min(runtime.GOMAXPROCS(0), 8))
 	for i := 0; i < n && ctx.Err() == nil; i++ {
 		g.Go(func() error {
-			errs[i] = f(i)
+			errs[i] = panics.Catch(func() error { return f(i) })
 			return nil
 		})
 	}

@@ -27,6 +27,7 @@ type Cell struct {
 
 	standalone bool   // an `include` entry made it, so all its keys identify it
 	id         string // of a cell rebuilt from its record
+	spec       *Spec  // kept by Expand
 }
 
 var idEncoding = base32.NewEncoding("abcdefghijklmnopqrstuvwxyz234567")
@@ -72,12 +73,14 @@ func (c Cell) index(key string) int {
 // With returns the cell with another value for one of its keys. The keys that `include` adds follow the
 // new value; where no entry gives one, it keeps its text, as a probed release keeps its attributes.
 func (c Cell) With(key string, v *Value) Cell {
-	c.Values, c.id = slices.Clone(c.Values), ""
+	c.Values = slices.Clone(c.Values)
+	c.id = ""
+	c.spec = nil
 	c.Values[c.index(key)].Value = v
 	if c.standalone || c.Example.Axis(key) == nil {
 		return c
 	}
-	merging, _ := c.Example.space().splitInclusions()
+	merging, _ := c.Example.product().splitInclusions()
 	return merge(c, merging)
 }
 
@@ -222,6 +225,7 @@ func (c Cell) Pin(earlier record.Cell) Cell {
 		b.Axis.ResolveCommit(&v, name, release)
 		c.Values = slices.Clone(c.Values)
 		c.Values[c.index(b.Axis.Name)].Value = &v
+		c.spec = nil
 	}
 	return c
 }

@@ -9,6 +9,7 @@
 package matrix
 
 import (
+	"path/filepath"
 	"regexp"
 	"slices"
 	"time"
@@ -31,6 +32,9 @@ type File struct {
 	added []string  // keys that only `include` gives
 	notes []Problem // warnings found while parsing
 }
+
+// Abs returns the file's absolute path.
+func (f *File) Abs() string { return filepath.Join(f.Dir, filepath.Base(f.Path)) }
 
 // rules are the exclude and include entries of a file or an example.
 type rules struct {

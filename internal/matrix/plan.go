@@ -21,7 +21,7 @@ var ErrNoCell = errors.New("the selection has no cell")
 
 // part is one example's share of a plan.
 type part struct {
-	*space
+	*product
 	rules      []Rule
 	boxes      []box
 	open       bool // some rule names a key that `include` adds, so the boxes hold too much
@@ -69,7 +69,7 @@ func (f *File) Plan(sel Selection) (*Plan, error) {
 }
 
 func newPart(e *Example, rules []Rule) *part {
-	p := &part{space: e.space(), rules: rules}
+	p := &part{product: e.product(), rules: rules}
 	var standalone []inclusion
 	p.merging, standalone = p.splitInclusions()
 	seen := map[string]bool{}

@@ -252,7 +252,7 @@ profiles: {p: {rows: [{b: z}]}}`)
 	}
 }
 
-func product(axes, values int) string {
+func allRows(axes, values int) string {
 	text := "axes:\n"
 	for a := range axes {
 		text += fmt.Sprintf("  a%d: [", a)
@@ -265,7 +265,7 @@ func product(axes, values int) string {
 }
 
 func TestVastProduct(t *testing.T) {
-	f := parse(t, product(30, 4))
+	f := parse(t, allRows(30, 4))
 	if _, err := f.Plan(Selection{}); !errors.Is(err, errTooMany) {
 		t.Errorf("got %v", err)
 	}
@@ -280,7 +280,7 @@ func TestVastProduct(t *testing.T) {
 	if n := len(cells(t, f, Selection{MaxCells: 10})); n != 10 {
 		t.Errorf("a budget of 10 gives %d cells", n)
 	}
-	if list := cells(t, parse(t, product(30, 4)+`exclude: [{a28: "*", a29: "*"}]`), Selection{}); list != nil {
+	if list := cells(t, parse(t, allRows(30, 4)+`exclude: [{a28: "*", a29: "*"}]`), Selection{}); list != nil {
 		t.Errorf("%d cells are left", len(list))
 	}
 }
@@ -289,7 +289,7 @@ func BenchmarkPlan(b *testing.B) {
 	for _, axes := range []int{5, 6} {
 		b.Run(fmt.Sprintf("1e%d", axes), func(b *testing.B) {
 			for b.Loop() {
-				for _, c := range cells(b, parse(b, product(axes, 10)), Selection{}) {
+				for _, c := range cells(b, parse(b, allRows(axes, 10)), Selection{}) {
 					c.Record()
 				}
 			}

@@ -90,8 +90,19 @@ type variable struct {
 	value template
 }
 
-// Spec fills in the example's settings for the cell.
+// Expand returns the cell with its Spec filled in once and for all. Its values must be resolved.
+func (c Cell) Expand() Cell {
+	if spec, err := c.Spec(); err == nil {
+		c.spec = spec
+	}
+	return c
+}
+
+// Spec fills in the example's settings for the cell. Callers do not change the result.
 func (c Cell) Spec() (*Spec, error) {
+	if c.spec != nil {
+		return c.spec, nil
+	}
 	t, x := &c.Example.spec, &expander{cell: c}
 	s := &Spec{
 		Dir:       x.path(x.text(t.dir)),

@@ -16,7 +16,7 @@ func (c Cell) Excluded() string {
 	if i < 0 {
 		return ""
 	}
-	_, standalone := c.Example.space().splitInclusions()
+	_, standalone := c.Example.product().splitInclusions()
 	for _, inc := range standalone {
 		included := inc.cell(c.Example)
 		if len(included.Values) == len(c.Values) && !slices.ContainsFunc(included.Values, func(b Binding) bool {

@@ -5,7 +5,7 @@ type Outcome string
 
 // The outcomes.
 const (
-	Found         Outcome = "found"          // Culprits is a smallest set of changes that brings the failure
+	Found         Outcome = "found"          // Culprits is a smallest set of changes that causes the failure
 	Range         Outcome = "range"          // untestable neighbours or the budget leave candidates
 	NotReproduced Outcome = "not-reproduced" // the bad end passes
 	Skew          Outcome = "skew"           // only a mix of ages fails
@@ -31,19 +31,23 @@ type Bisect struct {
 	Trail   []Probe           `json:"trail,omitempty"` // in the order run
 	Notes   []string          `json:"notes,omitempty"`
 	Changes []Change          `json:"changes,omitempty"` // what moved without being an axis
-	// LastGoodCommand and FirstBadCommand reproduce the two sides of the culprit.
+	// LastGoodRerun and FirstBadRerun reproduce the two sides of the culprit, and Edit makes the matrix green.
+	LastGoodRerun *Rerun `json:"last_good_rerun,omitempty"`
+	FirstBadRerun *Rerun `json:"first_bad_rerun,omitempty"`
+	Edit          *Edit  `json:"edit,omitempty"`
+	// The same three as text, which reporters/advice makes. The first release stored only the text.
 	LastGoodCommand string `json:"last_good_command,omitempty"`
 	FirstBadCommand string `json:"first_bad_command,omitempty"`
-	// Remedy is the pin or exclude rule, as a line of matrix.yaml, that would make the matrix green.
-	Remedy string `json:"remedy,omitempty"`
+	Remedy          string `json:"remedy,omitempty"`
 }
 
 // Culprit is one change that a failure needs.
 type Culprit struct {
-	Axis     string `json:"axis"`
-	LastGood string `json:"last_good"` // on the good end's side, even when it is the newer
-	FirstBad string `json:"first_bad"`
-	Commit   string `json:"commit,omitempty"`
+	Axis     string     `json:"axis"`
+	Kind     ChangeKind `json:"kind"`
+	LastGood string     `json:"last_good"` // on the good end's side, even when it is the newer
+	FirstBad string     `json:"first_bad"`
+	Commit   string     `json:"commit,omitempty"`
 	// Candidates hold the culprit when it is not known which it is, from the good end to the bad.
 	Candidates  []string `json:"candidates"`
 	Fix         bool     `json:"fix,omitempty"` // the good end is the newer, so LastGood and Commit are the fix

@@ -96,10 +96,3 @@ type Past struct {
 	LastGreen string   `json:"last_green,omitempty"` // a run ID
 	Changes   []Change `json:"changes,omitempty"`    // since the last green
 }
-
-// Change is one difference between two runs of a cell.
-type Change struct {
-	Name string `json:"name"` // an axis, "image", "driver", "project commit", "package X", "record X"
-	From string `json:"from"`
-	To   string `json:"to"`
-}

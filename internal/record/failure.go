@@ -73,6 +73,14 @@ func (f *Failure) Is(signature string) bool {
 	return f != nil && (f.Signature == signature || slices.Contains(f.Aliases, signature))
 }
 
+// Same reports whether two failures are one, in any scheme that both have.
+func (f *Failure) Same(other *Failure) bool {
+	if f == nil || other == nil {
+		return false
+	}
+	return f.Is(other.Signature) || other.Is(f.Signature)
+}
+
 // Crash is what a JVM's hs_err file says.
 type Crash struct {
 	Signal    string   `json:"signal,omitempty"`

@@ -1,17 +1,13 @@
 package state
 
 import (
-	"bytes"
 	"crypto/rand"
-	"encoding/json"
 	"errors"
 	"iter"
 	"os"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -29,57 +25,43 @@ func NewID(now time.Time) string {
 	return now.UTC().Format("20060102-150405.000") + "-" + strings.ToLower(rand.Text()[:4])
 }
 
-// Journal stores a run as it goes. Each finished cell is one appended line, so a kill loses none.
+// Journal is the log of a run's finished cells. Its lock says that the run is still at work.
 type Journal struct {
-	dir  string
+	dir  Dir
 	live *flock.Flock
-	mu   sync.Mutex
-	file *os.File
 }
 
 // Start stores a run's plan and opens its journal.
 func (d Dir) Start(run *record.Run) (*Journal, error) {
-	dir, err := d.Make("runs", run.ID)
-	if err != nil {
+	if _, err := d.Make("runs", run.ID); err != nil {
 		return nil, err
 	}
-	j := &Journal{dir: dir, live: flock.New(filepath.Join(dir, "journal.jsonl"), flock.SetPermissions(0o666))}
-	if err = j.live.Lock(); err == nil {
-		err = WriteJSON(filepath.Join(dir, "run.json"), run)
+	live := fileLock(d.journalFile(run.ID))
+	if err := live.Lock(); err != nil {
+		return nil, err
 	}
-	if err == nil {
-		j.file, err = os.OpenFile(j.live.Path(), os.O_WRONLY|os.O_APPEND, 0)
-	}
-	if err != nil {
-		return nil, errors.Join(err, j.live.Close())
+	if err := d.Save(run); err != nil {
+		return nil, errors.Join(err, live.Close())
 	}
 	d.dropOldRuns()
-	return j, nil
+	return &Journal{d, live}, nil
 }
 
+func (d Dir) journalFile(id string) string { return d.Path("runs", id, "journal.jsonl") }
+
 // Add stores a finished cell.
-func (j *Journal) Add(cell *record.Cell) error {
-	line, err := json.Marshal(cell)
-	if err != nil {
-		return err
-	}
-	j.mu.Lock()
-	defer j.mu.Unlock()
-	// The newline comes first, so that a line cut short by a full disk spoils no other.
-	_, err = j.file.Write(append([]byte("\n"), line...))
-	return err
-}
+func (j *Journal) Add(cell *record.Cell) error { return appendToLog(j.live.Path(), cell) }
 
 // Finish stores the whole run. The journal goes only once that has succeeded.
 func (j *Journal) Finish(run *record.Run) error {
-	err := WriteJSON(filepath.Join(j.dir, "run.json"), run)
+	err := j.dir.Save(run)
 	if err == nil {
 		err = os.Remove(j.live.Path())
 	}
-	return errors.Join(err, j.file.Close(), j.live.Close())
+	return errors.Join(err, j.live.Close())
 }
 
-// Save replaces the record of a finished run.
+// Save replaces the record of a run.
 func (d Dir) Save(run *record.Run) error { return WriteJSON(d.Path("runs", run.ID, "run.json"), run) }
 
 // Runs yields the stored runs that no process is working on, newest first, or the error of one that cannot
@@ -110,12 +92,7 @@ func (d Dir) replay(run *record.Run, id string) {
 	for i := range run.Cells {
 		index[run.Cells[i].ID] = i
 	}
-	journal, _ := os.ReadFile(d.Path("runs", id, "journal.jsonl"))
-	for line := range bytes.Lines(journal) {
-		var cell record.Cell
-		if json.Unmarshal(line, &cell) != nil {
-			continue
-		}
+	for _, cell := range readLog[record.Cell](d.journalFile(id)) {
 		if i, planned := index[cell.ID]; planned {
 			run.Cells[i] = cell
 		}
@@ -134,7 +111,7 @@ func (d Dir) runIDs() []string {
 }
 
 func (d Dir) live(id string) bool {
-	lock := flock.New(d.Path("runs", id, "journal.jsonl"), flock.SetFlag(os.O_RDONLY))
+	lock := flock.New(d.journalFile(id), flock.SetFlag(os.O_RDONLY))
 	defer lock.Close()
 	free, err := lock.TryRLock()
 	return err == nil && !free

@@ -1,4 +1,4 @@
-// Package state lays out the state folder, which several processes may share:
+// Package state stores all that outlives a process, in a state folder that several may share:
 //
 //	history.json      how each cell did in earlier runs
 //	runs/ID/          run.json, the journal of finished cells, logs/ and artifacts/
@@ -66,6 +66,10 @@ func (d Dir) Lock(ctx context.Context, name string) (unlock func(), err error) {
 	if err != nil {
 		return nil, err
 	}
+	return waitFor(ctx, lock)
+}
+
+func waitFor(ctx context.Context, lock *flock.Flock) (unlock func(), err error) {
 	if _, err := lock.TryLockContext(ctx, lockPoll); err != nil {
 		return nil, err
 	}
@@ -74,8 +78,10 @@ func (d Dir) Lock(ctx context.Context, name string) (unlock func(), err error) {
 
 func (d Dir) lock(name string) (*flock.Flock, error) {
 	dir, err := d.Make("locks")
-	return flock.New(filepath.Join(dir, name), flock.SetPermissions(0o666)), err
+	return fileLock(filepath.Join(dir, name)), err
 }
+
+func fileLock(path string) *flock.Flock { return flock.New(path, flock.SetPermissions(0o666)) }
 
 // WriteJSON replaces the file at path, whole or not at all.
 func WriteJSON(path string, document any) error {

@@ -8,7 +8,9 @@ package version
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -159,6 +161,18 @@ func rank(qualifier string) int {
 		return rankNumber
 	}
 	return rankWord
+}
+
+var snapshotBuild = regexp.MustCompile(`^(.+-)\d{8}\.\d{6}-(\d+)$`)
+
+// SnapshotBuild splits the name of a deployed Maven snapshot into its SNAPSHOT version and its build number.
+func SnapshotBuild(name string) (snapshot string, number int, ok bool) {
+	m := snapshotBuild.FindStringSubmatch(name)
+	if m == nil {
+		return "", 0, false
+	}
+	number, _ = strconv.Atoi(m[2])
+	return m[1] + "SNAPSHOT", number, true
 }
 
 // isTimestamp recognizes a deployed Maven snapshot, as in 24.12.0-20241105.093012-41.

@@ -1,26 +1,30 @@
 // Package bisect drives a search with real cells: from a good and a bad cell to the axis, the release and
-// the commit that brought a failure.
+// the commit that caused a failure.
 //
-// Everything that differs between the two cells is a key: an axis, the project's commit, the base image, the
-// solved packages. A mix names a value for each key, and a probe runs that mix as an ordinary cell. Package
-// search chooses the mixes. Each probe is stored as it ends, so a bisect that is cut short goes on later.
+// Package suspect lists what differs between the two cells. The driver lets package search choose mixes of
+// the suspects' steps, has a prober run each as an ordinary cell, and goes on inside each change that is
+// blamed. Package conclude then draws the result. Each probe is logged as it ends, so a bisect that is cut
+// short goes on later.
 package bisect
 
 import (
 	"cmp"
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
-	"maps"
-	"math"
-	"slices"
+	"strings"
 	"time"
 
+	"faultline/internal/conclude"
 	"faultline/internal/matrix"
+	"faultline/internal/panics"
 	"faultline/internal/record"
 	"faultline/internal/search"
 	"faultline/internal/state"
 	"faultline/pipelines"
+	"faultline/pipelines/internal/cell"
+	"faultline/pipelines/internal/suspect"
 )
 
 // Defaults for Options.
@@ -47,7 +51,8 @@ type Bisector struct {
 
 // New returns a bisector. Its time starts now.
 func New(runner *pipelines.Runner, o Options) *Bisector {
-	o.Confidence, o.MaxProbes = cmp.Or(o.Confidence, DefaultConfidence), cmp.Or(o.MaxProbes, DefaultMaxProbes)
+	o.Confidence = cmp.Or(o.Confidence, DefaultConfidence)
+	o.MaxProbes = cmp.Or(o.MaxProbes, DefaultMaxProbes)
 	b := &Bisector{Options: o, runner: runner}
 	if o.MaxTime > 0 {
 		b.deadline = time.Now().Add(o.MaxTime)
@@ -58,9 +63,15 @@ func New(runner *pipelines.Runner, o Options) *Bisector {
 // Between bisects whatever failure the bad cell shows. It goes on from an unfinished bisect of the same two
 // cells, and never answers from a finished one. The result holds as far as it got, also with an error.
 func (b *Bisector) Between(ctx context.Context, ends Ends, past Past) (record.Bisect, error) {
-	req := request{key: storeKey(ends.Good.String(), ends.Bad.String(), ends.GoodCommit), good: ends.Good.Record(), bad: ends.Bad.Record(), past: past}
+	req := request{
+		key:  storeKey(ends.Good.String(), ends.Bad.String(), ends.GoodCommit),
+		good: ends.Good.Record(),
+		bad:  ends.Bad.Record(),
+		past: past,
+	}
 	if ends.GoodCommit != "" {
-		req.good.Env, req.bad.Env = &record.Env{Commit: ends.GoodCommit}, &record.Env{}
+		req.good.Env = &record.Env{Commit: ends.GoodCommit}
+		req.bad.Env = &record.Env{}
 	}
 	return b.bisect(ctx, req)
 }
@@ -73,173 +84,146 @@ type request struct {
 	once      bool // a finished result stands
 }
 
-// inquiry is one bisect at work.
-type inquiry struct {
-	*Bisector
-	*saved
-	key    string
-	space  *space
-	trials []*build // the most recently used last
-	probes int      // in this process
-	unkept error    // why the probes could not be stored
+// storeKey names a bisect by what it is of.
+func storeKey(parts ...string) string {
+	sum := sha256.Sum256([]byte(strings.Join(parts, "\x00")))
+	return fmt.Sprintf("%x", sum[:12])
 }
 
+// blank returns the result of a bisect that has not begun.
+func (req request) blank() record.Bisect {
+	return record.Bisect{
+		Outcome:    record.Range,
+		Unfinished: true,
+		Example:    req.bad.Example,
+		Cell:       req.bad.ID,
+		Failure:    req.bad.Failure,
+		Good:       req.good.Values,
+		Bad:        req.bad.Values,
+	}
+}
+
+// bisect answers a request from the store, or goes on with a stored bisect, or begins one. A panic costs this
+// bisect only.
 func (b *Bisector) bisect(ctx context.Context, req request) (record.Bisect, error) {
-	dir := b.runner.State
-	blank := record.Bisect{
-		Outcome: record.Range, Unfinished: true, Example: req.bad.Example, Cell: req.bad.ID,
-		Failure: req.bad.Failure, Good: req.good.Values, Bad: req.bad.Values,
-	}
-	unlock, err := dir.Lock(ctx, "bisect-"+req.key)
-	if err != nil {
-		return blank, err
-	}
-	defer unlock()
-	stored, err := load(dir, req.key)
-	if err != nil {
-		return blank, err
-	}
-	if req.once && b.answers(stored) {
-		stored.Result.Cached = true
-		return stored.Result, nil
-	}
-
-	q := &inquiry{Bisector: b, key: req.key}
-	defer q.closeTrials()
-	resumed := stored != nil && (req.once || stored.Result.Unfinished) && q.begin(ctx, stored) == nil
-	if !resumed {
-		if err := q.begin(ctx, &saved{Format: record.Format, Good: req.good, Bad: req.bad, Result: blank}); err != nil {
-			return blank, err
+	result := req.blank()
+	err := panics.Catch(func() error {
+		dir := b.runner.State
+		unlock, err := dir.Lock(ctx, "bisect-"+req.key)
+		if err != nil {
+			return err
 		}
-		q.reuse(req.past)
-	}
-	err = q.run(ctx, req.past)
-	q.save()
-	result := q.Result
-	result.Cached = resumed && q.probes == 0 && !result.Unfinished
-	return result, errors.Join(err, q.unkept)
-}
-
-// answers reports whether a stored bisect goes as far as is asked now.
-func (b *Bisector) answers(s *saved) bool {
-	return s != nil && !s.Result.Unfinished && s.Target >= b.Confidence && (s.Reached == matrix.ToCommits || b.Depth != matrix.ToCommits)
-}
-
-// begin lays out what lies between the ends of a new or a stored bisect.
-func (q *inquiry) begin(ctx context.Context, s *saved) error {
-	good, err := q.runner.File.CellOf(s.Good)
-	if err != nil {
-		return err
-	}
-	bad, err := q.runner.File.CellOf(s.Bad)
-	if err != nil {
-		return err
-	}
-	source, err := q.runner.Source(ctx, bad, "")
-	if err != nil {
-		return err
-	}
-	if s.Source != "" && s.Source != source {
-		return errors.New("the example has changed since its probes")
-	}
-	// The conclusions are drawn anew from the probes.
-	r := s.Result
-	s.Source, s.Result = source, record.Bisect{
-		Outcome: record.Range, Unfinished: true, Probes: r.Probes, Builds: r.Builds,
-		Example: r.Example, Cell: r.Cell, Failure: r.Failure, Trail: r.Trail,
-	}
-	q.saved, q.space = s, newSpace(good, bad)
-	q.addAxes(ctx)
-	q.addUndeclared(ctx)
-	s.Result.Good, s.Result.Bad = q.space.values(q.space.goodEnd()), q.space.values(q.space.badEnd())
-	return ctx.Err()
-}
-
-// run searches the releases and then the commits, and writes the conclusions into the result.
-func (q *inquiry) run(ctx context.Context, past Past) error {
-	s, target := q.space, q.Confidence
-	q.Reached, q.Target = q.Depth, target
-	if slices.ContainsFunc(s.dims, q.mayReachCommits) {
-		target = 1 - 0.8*(1-target) // the commits need some of the doubt
-	}
-	found, err := search.Axes(ctx, s.shape(), func(ctx context.Context, mix search.Mix) (search.ProbeResult, error) {
-		return q.probe(ctx, s.at(mix))
-	}, q.options(target, s.mixOf))
-	if err != nil {
-		return err
-	}
-	q.Result.Outcome, q.Result.Confidence, q.Result.Unfinished = found.Outcome, found.Confidence, false
-	blamed := q.blame(found)
-	stopped := found.Stopped
-	for i := 0; i < len(blamed) && found.Outcome == record.Found && stopped == nil; i++ {
-		share := (q.Result.Confidence - q.Confidence) / float64(len(blamed)-i)
-		stopped = q.toCommit(ctx, blamed[i], 1-max(share, (1-q.Confidence)/100))
-	}
-	found.Stopped = stopped
-	q.conclude(found, blamed, past)
-	q.Result.Confidence = math.Floor(min(q.Result.Confidence, 0.999999)*1e6+1e-3) / 1e6
-	return q.explainStop(stopped)
-}
-
-// options gives a search what is left of the budget, and the probes so far as mixOf places them.
-func (q *inquiry) options(confidence float64, mixOf func(mix) (search.Mix, bool)) search.Options {
-	o := search.Options{Confidence: confidence, MaxProbes: q.MaxProbes - q.probes, Deadline: q.deadline}
-	if o.MaxProbes == 0 { // which would mean no limit
-		o.Deadline = time.Unix(0, 0)
-	}
-	for _, p := range q.Result.Trail {
-		if at, ok := mixOf(p.Values); ok {
-			o.Known = append(o.Known, search.Observation{Mix: at, Result: verdictOf(p), Reused: p.Reused})
+		defer unlock()
+		stored, err := dir.Bisect(req.key)
+		if err != nil {
+			return err
 		}
-	}
-	return o
-}
-
-// explainStop notes why the search ended early, and returns the error if the user has to act on it.
-func (q *inquiry) explainStop(stopped error) error {
-	switch {
-	case stopped == nil:
-		return nil
-	case errors.Is(stopped, search.ErrBadEnd):
-		last := q.Result.Trail[len(q.Result.Trail)-1]
-		q.Result.Culprits = nil
-		if last.Stage != "" {
-			q.Result.Outcome = record.NotReproduced
-			q.note("the bad end now fails in another way")
+		if req.once && b.isAnsweredBy(stored) {
+			result = stored.Result
+			result.Cached = true
 			return nil
 		}
-		// Another machine may be able to test it.
-		q.Result.Trail = slices.DeleteFunc(q.Result.Trail, func(p record.Probe) bool { return maps.Equal(p.Values, last.Values) })
-		stopped = fmt.Errorf("%w: %s", stopped, last.Reason)
-	case errors.Is(stopped, context.Canceled):
-		q.Result.Unfinished = true
-		q.note("the bisect was interrupted")
-		return stopped
-	}
-	q.Result.Unfinished = true
-	q.note("%v", stopped)
-	if errors.Is(stopped, search.ErrBudget) {
-		return nil
-	}
-	return stopped
+		c, resumed, err := b.resumeOrBegin(ctx, req, stored)
+		if err != nil {
+			return err
+		}
+		probesBefore := c.Stored.Result.Probes
+		err = b.solve(ctx, req, c)
+		result = c.Stored.Result
+		result.Cached = resumed && result.Probes == probesBefore && !result.Unfinished
+		return err
+	})
+	return result, err
 }
 
-func (q *inquiry) note(format string, args ...any) {
-	if text := fmt.Sprintf(format, args...); !slices.Contains(q.Result.Notes, text) {
-		q.Result.Notes = append(q.Result.Notes, text)
+// isAnsweredBy reports whether a stored bisect goes as far as is asked now.
+func (b *Bisector) isAnsweredBy(s *state.Bisect) bool {
+	if s == nil || s.Result.Unfinished || s.Target < b.Confidence {
+		return false
 	}
+	return b.Depth != matrix.ToCommits || matrix.Depth(s.Depth) == matrix.ToCommits
 }
 
-func (q *inquiry) save() {
-	if _, err := q.runner.State.Make("bisects"); err != nil {
-		q.unkept = err
-	} else if err := state.WriteJSON(storePath(q.runner.State, q.key), q.saved); err != nil {
-		q.unkept = fmt.Errorf("cannot store the bisect: %w", err)
+func (b *Bisector) resumeOrBegin(ctx context.Context, req request, stored *state.Bisect) (c *suspect.Case, resumed bool, err error) {
+	if stored != nil && (req.once || stored.Result.Unfinished) {
+		// If the file or the example no longer fits the stored probes, they are dropped.
+		if c, err := b.open(ctx, stored); err == nil {
+			return c, true, nil
+		}
 	}
+	c, err = b.open(ctx, &state.Bisect{Good: req.good, Bad: req.bad, Result: req.blank()})
+	if err != nil {
+		return nil, false, err
+	}
+	c.Stored.Result.Trail = reusable(c, req.past)
+	return c, false, nil
 }
 
-func (b *Bisector) emit(e record.Event) {
-	if b.runner.Events != nil {
-		b.runner.Events(e)
+// open finds the suspects of a new or a stored bisect. It keeps the probes, and drops what was concluded from them.
+func (b *Bisector) open(ctx context.Context, stored *state.Bisect) (*suspect.Case, error) {
+	good, err := b.runner.File.CellOf(stored.Good)
+	if err != nil {
+		return nil, err
 	}
+	bad, err := b.runner.File.CellOf(stored.Bad)
+	if err != nil {
+		return nil, err
+	}
+	source, err := b.runner.Source(ctx, bad, "")
+	if err != nil {
+		return nil, err
+	}
+	if stored.Source != "" && stored.Source != source {
+		return nil, errors.New("the example has changed since its probes")
+	}
+	stored.Source = source
+	stored.Depth = string(b.Depth)
+	stored.Target = b.Confidence
+	c := &suspect.Case{Runner: b.runner, Stored: stored, ToCommits: b.Depth == matrix.ToCommits}
+	c.Ends = cell.Ends{Good: good, Bad: bad}
+	c.Find(ctx)
+	old := stored.Result
+	stored.Result = record.Bisect{
+		Outcome:    record.Range,
+		Unfinished: true,
+		Probes:     old.Probes,
+		Builds:     old.Builds,
+		Example:    old.Example,
+		Cell:       old.Cell,
+		Failure:    old.Failure,
+		Good:       c.Values(c.GoodEnd()),
+		Bad:        c.Values(c.BadEnd()),
+		Trail:      old.Trail,
+	}
+	return c, ctx.Err()
+}
+
+// solve probes until the case is solved or the budget is spent, and stores the result.
+func (b *Bisector) solve(ctx context.Context, req request, c *suspect.Case) error {
+	prober := &cell.Prober{Machine: b.runner.Machine(), Ends: c.Ends, Folder: state.BisectFolder(req.key)}
+	defer prober.Close()
+	log := &probeLog{dir: b.runner.State, key: req.key, Bisect: c.Stored}
+	log.save()
+	d := &driver{top: &c.Set, prober: prober, log: log, emit: b.runner.Machine().Emit, probesLeft: b.MaxProbes, deadline: b.deadline}
+	found, blamed, err := d.find(ctx, d.top, b.Confidence)
+	if err != nil {
+		return errors.Join(err, log.failure())
+	}
+
+	findings := conclude.Findings{Search: found, Unseparated: c.Unseparated(found), Notes: c.Notes, Green: log.Good, Baseline: log.Baseline}
+	if findings.Green.Status == "" { // the user named it
+		findings.Green, _ = req.past.History.LastGreen(log.Good.ID)
+	}
+	for _, blame := range blamed {
+		blame.Edit = blame.Suspect.Remedy(blame.Culprit)
+		findings.Moves = append(findings.Moves, blame.Move)
+	}
+	log.Result, err = conclude.Draw(log.Result, findings)
+	if len(log.Result.Culprits) > 0 && found.Stopped == nil {
+		last := blamed[len(blamed)-1]
+		log.Result.LastGoodRerun = b.rerun(req.key, d.top, last.Passing)
+		log.Result.FirstBadRerun = b.rerun(req.key, d.top, last.Failing)
+	}
+	log.save()
+	return errors.Join(err, log.failure())
 }

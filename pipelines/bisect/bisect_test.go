@@ -7,7 +7,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"testing"
 
 	"faultline/internal/matrix"
@@ -111,18 +110,5 @@ examples:
 	// Besides the two ends, halving would build six commits.
 	if builds[30] > 2+4 || builds[21] <= builds[30] {
 		t.Errorf("builds by culprit: %v", builds)
-	}
-}
-
-func TestPinsThatCouldNotBeHeldAreNoEvidence(t *testing.T) {
-	pin := &record.Env{Digest: "old", Packages: map[string][]string{"cell": {"gxx=13.2=0"}}}
-	for want, ran := range map[string]*record.Env{
-		"":         {Digest: "old", Packages: map[string][]string{"cell": {"gxx=13.2=0"}, "setup 1": {"make=4=0"}}},
-		"image":    {Digest: "new"},
-		"packages": {Digest: "old", Packages: map[string][]string{"cell": {"gxx=13.3=0"}}},
-	} {
-		if got := unheld(pin, ran); !strings.Contains(got, want) || (got == "") != (want == "") {
-			t.Errorf("unheld = %q, want a word on %q", got, want)
-		}
 	}
 }

@@ -1,6 +1,7 @@
 package bisect
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -31,60 +32,53 @@ var ErrUnresolved = errors.New("an end has no version")
 // FindEnds turns two lists of values into cells. An axis that one list names has that value at both ends.
 // The rest come from the first cell that is valid at both.
 func FindEnds(ctx context.Context, p *pipelines.Project, example *matrix.Example, good, bad []matrix.Assignment) (Ends, error) {
-	named := [2]map[string]*matrix.Value{{}, {}}
-	for side, list := range [2][]matrix.Assignment{good, bad} {
-		for _, a := range list {
-			if named[side][a.Key] != nil {
-				return Ends{}, fmt.Errorf("an end has two values for %s", a.Key)
-			}
-			var err error
-			if named[side][a.Key], err = endValue(ctx, p, example, a); err != nil {
-				return Ends{}, err
-			}
-		}
+	goodValues, err := endValues(ctx, p, example, good)
+	if err != nil {
+		return Ends{}, err
 	}
-	first, moved := record.Cell{Example: example.Name, Values: map[string]string{}}, 0
-	var free []*matrix.Axis
+	badValues, err := endValues(ctx, p, example, bad)
+	if err != nil {
+		return Ends{}, err
+	}
+	unset := record.Cell{Example: example.Name, Values: map[string]string{}}
+	var free []*matrix.Axis // that neither list names
+	moved := 0
 	for _, axis := range example.Axes {
-		first.Values[axis.Name] = ""
-		switch g, b := named[0][axis.Name], named[1][axis.Name]; {
-		case g == nil && b == nil:
+		unset.Values[axis.Name] = ""
+		if goodValues[axis.Name] == nil && badValues[axis.Name] == nil {
 			free = append(free, axis)
-		case g == nil:
-			named[0][axis.Name] = b
-		case b == nil:
-			named[1][axis.Name] = g
-		default:
+		} else if goodValues[axis.Name] != nil && badValues[axis.Name] != nil {
 			moved++
 		}
 	}
 	if moved > search.MaxAxes {
 		return Ends{}, fmt.Errorf("%d axes differ between the two ends; the limit is %d", moved, search.MaxAxes)
 	}
-	blank, err := p.File.CellOf(first)
+	blank, err := p.File.CellOf(unset)
 	if err != nil {
 		return Ends{}, err
 	}
 
 	var refusal string
-	for at, tried := make([]int, len(free)), 0; tried < maxCells; tried++ {
+	at := make([]int, len(free))
+	for range maxCells {
 		for i, axis := range free {
 			v := axis.Values[at[i]]
 			if err := p.ResolveValue(ctx, axis, v); err != nil {
 				return Ends{}, fmt.Errorf("%w: %w", ErrUnresolved, err)
 			}
-			named[0][axis.Name], named[1][axis.Name] = v, v
+			goodValues[axis.Name] = v
 		}
-		cells := [2]matrix.Cell{blank, blank}
+		ends := Ends{Good: blank, Bad: blank}
 		for _, axis := range example.Axes {
-			cells[0], cells[1] = cells[0].With(axis.Name, named[0][axis.Name]), cells[1].With(axis.Name, named[1][axis.Name])
+			ends.Good = ends.Good.With(axis.Name, cmp.Or(goodValues[axis.Name], badValues[axis.Name]))
+			ends.Bad = ends.Bad.With(axis.Name, cmp.Or(badValues[axis.Name], goodValues[axis.Name]))
 		}
-		i := slices.IndexFunc(cells[:], func(c matrix.Cell) bool { return c.Excluded() != "" })
-		if i < 0 {
-			return Ends{Good: cells[0], Bad: cells[1]}, nil
-		} else if refusal == "" {
-			refusal = fmt.Sprintf("for %s, %s", cells[i], cells[i].Excluded())
+		why := cmp.Or(whyExcluded(ends.Good), whyExcluded(ends.Bad))
+		if why == "" {
+			return ends, nil
 		}
+		refusal = cmp.Or(refusal, why)
 		if !advance(at, free) {
 			break
 		}
@@ -92,10 +86,34 @@ func FindEnds(ctx context.Context, p *pipelines.Project, example *matrix.Example
 	return Ends{}, fmt.Errorf("no cell is valid at both ends: %s", refusal)
 }
 
+func whyExcluded(c matrix.Cell) string {
+	if why := c.Excluded(); why != "" {
+		return fmt.Sprintf("for %s, %s", c, why)
+	}
+	return ""
+}
+
+// endValues resolves the values that are named for one end, by axis.
+func endValues(ctx context.Context, p *pipelines.Project, example *matrix.Example, list []matrix.Assignment) (map[string]*matrix.Value, error) {
+	values := map[string]*matrix.Value{}
+	for _, a := range list {
+		if values[a.Key] != nil {
+			return nil, fmt.Errorf("an end has two values for %s", a.Key)
+		}
+		v, err := endValue(ctx, p, example, a)
+		if err != nil {
+			return nil, err
+		}
+		values[a.Key] = v
+	}
+	return values, nil
+}
+
 // advance moves to the next cell in the order of a plan, and reports whether there is one.
 func advance(at []int, axes []*matrix.Axis) bool {
 	for i := range slices.Backward(at) {
-		if at[i]++; at[i] < len(axes[i].Values) {
+		at[i]++
+		if at[i] < len(axes[i].Values) {
 			return true
 		}
 		at[i] = 0
@@ -119,14 +137,20 @@ func endValue(ctx context.Context, p *pipelines.Project, example *matrix.Example
 		return v, nil
 	}
 	// Only a literal list is sure to hold pre-releases and snapshots, and values with no source are examples.
+	_, _, isBuild := version.SnapshotBuild(v.Name)
+	mayBeUnlisted := version.IsPrerelease(v.Name) || isBuild
 	switch source := axis.Releases; {
 	case source == nil && version.Is(v.Name):
 		return v, nil
-	case source != nil && source.Kind != matrix.SourceList && (version.IsPrerelease(v.Name) || snapshotBuild.MatchString(v.Name)):
+	case source != nil && source.Kind != matrix.SourceList && mayBeUnlisted:
 		return v, nil
 	}
 	all, err := p.Releases(ctx, axis)
-	if known := names(all); err == nil && !slices.Contains(known, v.Name) {
+	var known []string
+	for _, r := range all {
+		known = append(known, r.Name)
+	}
+	if err == nil && !slices.Contains(known, v.Name) {
 		return nil, fmt.Errorf("%s has no release %q; its last are %s", a.Key, a.Text, strings.Join(known[max(0, len(known)-8):], ", "))
 	}
 	return v, nil

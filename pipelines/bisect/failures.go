@@ -45,7 +45,7 @@ func byFailure(cells []record.Cell) (groups [][]record.Cell) {
 		if !c.Status.Fails() || c.Failure == nil || c.Failure.Infra {
 			continue
 		}
-		if i := slices.IndexFunc(groups, func(g []record.Cell) bool { return same(g[0].Failure, c.Failure) }); i >= 0 {
+		if i := slices.IndexFunc(groups, func(g []record.Cell) bool { return g[0].Failure.Same(c.Failure) }); i >= 0 {
 			groups[i] = append(groups[i], c)
 		} else {
 			groups = append(groups, []record.Cell{c})
@@ -58,18 +58,33 @@ func byFailure(cells []record.Cell) (groups [][]record.Cell) {
 // missing or unfinished. It runs nothing. The run's cells have their Past.
 func Stored(dir state.Dir, run *record.Run) (results []record.Bisect, pending []record.Cell) {
 	for _, group := range byFailure(run.Cells) {
-		stored, _ := load(dir, keyOf(dir, group))
-		if stored != nil {
-			stored.Result.Cached = stored.Probed.Before(run.Started)
-			results = append(results, stored.Result)
-		}
+		stored, _ := dir.Bisect(keyOf(dir, group))
 		if stored == nil {
 			pending = append(pending, group[0])
-		} else if stored.Result.Unfinished {
-			pending = append(pending, group[max(0, slices.IndexFunc(group, func(c record.Cell) bool { return c.ID == stored.Bad.ID }))])
+			continue
+		}
+		stored.Result.Cached = stored.Probed.Before(run.Started)
+		results = append(results, stored.Result)
+		if stored.Result.Unfinished {
+			i := slices.IndexFunc(group, func(c record.Cell) bool { return c.ID == stored.Bad.ID })
+			pending = append(pending, group[max(0, i)])
 		}
 	}
 	return results, pending
+}
+
+// Startable returns those of a run's pending cells whose failure has a good end to start from.
+func Startable(pending []record.Cell, run *record.Run, h *history.History) (cells []record.Cell) {
+	for _, c := range pending {
+		failing := slices.DeleteFunc(slices.Clone(run.Cells), func(other record.Cell) bool {
+			return !other.Status.Fails() || !c.Failure.Same(other.Failure)
+		})
+		for range starts(failing, Past{History: h, Cells: run.Cells}) {
+			cells = append(cells, c)
+			break
+		}
+	}
+	return cells
 }
 
 // Failures bisects each distinct failure among the cells, which have their Past. One that was bisected
@@ -82,10 +97,12 @@ func (b *Bisector) Failures(ctx context.Context, cells []record.Cell, past Past)
 			requests = append(requests, req)
 		} else {
 			c := group[0]
-			b.emit(record.Event{Kind: record.EventNote, Text: fmt.Sprintf("%s: its %s is not bisected, since no cell is known to pass; name one with bisect --good", c.Example, c.Failure.Kind)})
+			text := fmt.Sprintf("%s: its %s is not bisected, since no cell is known to pass; name one with bisect --good", c.Example, c.Failure.Kind)
+			b.runner.Machine().Emit(record.Event{Kind: record.EventNote, Text: text})
 		}
 	}
-	results, errs := make([]record.Bisect, len(requests)), make([]error, len(requests))
+	results := make([]record.Bisect, len(requests))
+	errs := make([]error, len(requests))
 	var running errgroup.Group
 	running.SetLimit(b.runner.Jobs)
 	for i, req := range requests {
@@ -95,7 +112,7 @@ func (b *Bisector) Failures(ctx context.Context, cells []record.Cell, past Past)
 		})
 	}
 	_ = running.Wait()
-	prune(b.runner.State)
+	b.runner.State.PruneBisects()
 	return results, errors.Join(errs...)
 }
 
@@ -104,13 +121,14 @@ func (b *Bisector) Failures(ctx context.Context, cells []record.Cell, past Past)
 func keyOf(dir state.Dir, failing []record.Cell) string {
 	var since string
 	for _, c := range failing {
-		if c.Past != nil && c.Past.Since != "" && (since == "" || c.Past.Since < since) {
-			since = c.Past.Since
+		if c.Past != nil && c.Past.Since != "" {
+			since = min(cmp.Or(since, c.Past.Since), c.Past.Since)
 		}
 	}
-	since, f := cmp.Or(since, failing[0].Run), failing[0].Failure
+	since = cmp.Or(since, failing[0].Run)
+	f := failing[0].Failure
 	for _, signature := range f.Aliases {
-		if stored, _ := load(dir, storeKey(signature, since)); stored != nil {
+		if stored, _ := dir.Bisect(storeKey(signature, since)); stored != nil {
 			return storeKey(signature, since)
 		}
 	}

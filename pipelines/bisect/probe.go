@@ -1,134 +1,103 @@
 package bisect
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"maps"
-	"path/filepath"
 	"slices"
-	"time"
 
 	"faultline/internal/record"
 	"faultline/internal/search"
-	"faultline/pipelines"
+	"faultline/internal/state"
+	"faultline/pipelines/internal/cell"
+	"faultline/pipelines/internal/suspect"
 )
 
-// maxBuilds is how many builds are kept on the disk for probes that may be repeated.
-const maxBuilds = 12
-
-// build is the trial of one mix.
-type build struct {
-	*pipelines.Trial
-	mix mix
+// probeLog is a bisect with the place where it is stored. If it cannot be, it goes on in memory.
+type probeLog struct {
+	*state.Bisect
+	dir state.Dir
+	key string
+	err error // the first
 }
 
-// probe runs one mix, and stores what it showed.
-func (q *inquiry) probe(ctx context.Context, m mix) (search.ProbeResult, error) {
-	p := record.Probe{Values: q.space.values(m), Result: record.ProbeUntestable}
-	result, err := q.test(ctx, m)
-	switch {
-	case errors.As(err, new(unfit)):
-		p.Reason = err.Error()
-	case err != nil:
-		return 0, err
-	default:
-		if p.Reason = unheld(q.pins(m).Env, result.Env); p.Reason == "" {
-			q.judge(&p, result)
-		}
-	}
-	p.Log = result.Log
-	if result.Status == record.Failed && maps.Equal(m, q.space.goodEnd()) {
-		q.Baseline = &result
-	}
-	q.Result.Trail, q.Result.Probes, q.probes = append(q.Result.Trail, p), q.Result.Probes+1, q.probes+1
-	q.Probed = time.Now().UTC()
-	q.save()
+func (l *probeLog) save() { l.err = cmp.Or(l.err, l.dir.SaveBisect(l.key, l.Bisect)) }
 
-	result.Values = p.Values
+func (l *probeLog) add(p state.LoggedProbe) {
+	l.err = cmp.Or(l.err, l.dir.LogProbe(l.key, l.Bisect, p))
+}
+
+func (l *probeLog) failure() error {
+	if l.err != nil {
+		return fmt.Errorf("cannot store the bisect: %w", l.err)
+	}
+	return nil
+}
+
+// probe runs one probe, and logs what it showed.
+func (d *driver) probe(ctx context.Context, spec cell.ProbeSpec) (search.ProbeResult, error) {
+	sought := d.log.Result.Failure
+	spec.InBuild = sought != nil && sought.Stage != "" && sought.Stage != record.StageTest
+	result, err := d.run(ctx, spec)
+	if err != nil {
+		return 0, err
+	}
+	result.Values = d.top.Values(spec)
+	p := judge(result, spec, sought)
+	if result.Status == record.Failed && maps.Equal(spec.Values, d.top.GoodEnd().Values) {
+		p.Baseline = &result
+	}
+	d.log.add(p)
+	d.probesLeft--
+
 	text := string(p.Result)
 	if p.Reason != "" {
 		text += ": " + p.Reason
 	}
-	q.emit(record.Event{Kind: record.EventProbe, Cell: &result, Text: text})
-	return verdictOf(p), nil
+	d.emit(record.Event{Kind: record.EventProbe, Cell: &result, Text: text})
+	return resultOf(p.Probe), nil
 }
 
-// test runs the cell of a mix. An error is the infrastructure's, unless it is an unfit.
-func (q *inquiry) test(ctx context.Context, m mix) (record.Cell, error) {
-	cell, pins := q.space.cell(m), q.pins(m)
-	blank := cell.Record()
-	isEnd := maps.Equal(m, q.space.goodEnd()) || maps.Equal(m, q.space.badEnd())
-	if why := cell.Excluded(); why != "" && !isEnd {
-		return blank, unfit{errors.New(why)}
+// run skips a cell that the matrix file excludes, unless it is an end, which has run before or was asked for.
+func (d *driver) run(ctx context.Context, spec cell.ProbeSpec) (record.Cell, error) {
+	isEnd := maps.Equal(spec.Values, d.top.GoodEnd().Values) || maps.Equal(spec.Values, d.top.BadEnd().Values)
+	if c := d.top.Cell(spec); !isEnd && c.Excluded() != "" {
+		skipped := c.Record()
+		skipped.Status = record.Skipped
+		skipped.Reason = c.Excluded()
+		return skipped, nil
 	}
-	var b *build
-	if i := slices.IndexFunc(q.trials, func(b *build) bool { return maps.Equal(b.mix, m) }); i >= 0 {
-		b = q.trials[i]
-		q.trials = slices.Delete(q.trials, i, i+1)
-	} else {
-		if pins.Project != "" {
-			var err error
-			if cell, err = q.asDefinedAt(ctx, pins.Project, cell); err != nil {
-				return blank, err
-			}
-		}
-		// Mixes that differ only in their pins are one cell, so each has a folder of its own for its log.
-		folder := filepath.Join("bisects", q.key, storeKey(fmt.Sprint(m))[:8])
-		b = &build{q.runner.Prepare(cell, pins, folder), m}
-	}
-	if q.trials = append(q.trials, b); len(q.trials) > maxBuilds {
-		q.trials[0].Close()
-		q.trials = q.trials[1:]
-	}
-
-	before := b.Builds()
-	result := b.Test(ctx)
-	q.Result.Builds += b.Builds() - before
-	if q.inBuild() && result.Status == record.Passed {
-		b.SkipTests()
-	}
-	if q.inBuild() {
-		b.Close() // only another build could show the failure
-	}
-	switch result.Status { //nolint:exhaustive // the rest are verdicts
-	case "":
-		return result, ctx.Err()
-	case record.Error:
-		return result, fmt.Errorf("the infrastructure kept %s from a verdict: %s", cell, result.Reason)
-	}
-	return result, nil
+	before := d.prober.Builds()
+	result, err := d.prober.Probe(ctx, spec)
+	d.log.Result.Builds += d.prober.Builds() - before
+	return result, err
 }
 
-// inBuild reports whether the failure that is sought comes before the test.
-func (q *inquiry) inBuild() bool {
-	f := q.Result.Failure
-	return f != nil && f.Stage != "" && f.Stage != record.StageTest
-}
-
-// judge compares a result with the failure that is sought. If none is yet, this is the bad end, and its
-// failure becomes the one.
-func (q *inquiry) judge(p *record.Probe, result record.Cell) {
-	if q.Result.Failure == nil && result.Status.Fails() {
-		q.Result.Failure = result.Failure
-	}
-	switch {
-	case result.Status == record.Passed, result.Status == record.Built && q.inBuild():
+// judge compares a probe's result with the failure that is sought. If none is yet, this is the bad end, and
+// its failure becomes the one.
+func judge(result record.Cell, spec cell.ProbeSpec, sought *record.Failure) state.LoggedProbe {
+	p := state.LoggedProbe{Probe: record.Probe{Values: result.Values, Result: record.ProbeUntestable, Log: result.Log}}
+	switch unheld := spec.Pins.Unheld(result.Env); {
+	case unheld != "": // it is a run of something else than was asked for
+		p.Reason = unheld
+	case result.Status == record.Passed, result.Status == record.Built && spec.InBuild:
 		p.Result = record.ProbeGood
-	case result.Status.Fails() && same(q.Result.Failure, result.Failure):
-		p.Result = record.ProbeBad
-	case result.Status.Fails():
-		p.Stage, p.Reason = result.Failure.Stage, fmt.Sprintf("another failure, %s: %s", result.Failure.Kind, result.Failure.Cause)
-	default:
+	case !result.Status.Fails():
 		p.Reason = result.Reason
+	case sought == nil:
+		p.Result = record.ProbeBad
+		p.Failure = result.Failure
+	case sought.Same(result.Failure):
+		p.Result = record.ProbeBad
+	default:
+		p.Stage = result.Failure.Stage
+		p.Reason = fmt.Sprintf("another failure, %s: %s", result.Failure.Kind, result.Failure.Cause)
 	}
+	return p
 }
 
-func same(a, b *record.Failure) bool {
-	return a != nil && b != nil && (a.Is(b.Signature) || b.Is(a.Signature))
-}
-
-func verdictOf(p record.Probe) search.ProbeResult {
+func resultOf(p record.Probe) search.ProbeResult {
 	switch {
 	case p.Result == record.ProbeGood:
 		return search.Good
@@ -140,33 +109,32 @@ func verdictOf(p record.Probe) search.ProbeResult {
 	return search.Untestable
 }
 
-// reuse takes in what matrix runs showed of the mixes between the ends, on the files that the probes have.
-func (q *inquiry) reuse(past Past) {
-	s := q.space
-	pinned := slices.ContainsFunc(s.keys, func(k *key) bool { return k.kind == ofImage || k.kind == ofPackages })
-	for _, c := range past.cells() {
-		if c.Example != q.Bad.Example || c.Env == nil || c.Env.Source != q.Source || pinned && c.Run != q.Bad.Run {
+// reusable returns what matrix runs showed of the mixes between the ends, on the files that the probes have.
+func reusable(c *suspect.Case, past Past) (probes []record.Probe) {
+	stored := c.Stored
+	badEnd := c.BadEnd()
+	for _, ran := range past.cells() {
+		if ran.Example != stored.Bad.Example || ran.Env == nil || ran.Env.Source != stored.Source {
 			continue
 		}
-		p := record.Probe{Values: s.badEnd(), Reused: true, Log: c.Log}
-		maps.Copy(p.Values, c.Values)
+		// If the image or the packages are suspects, only the bad end's run is known to have the bad end's.
+		if badEnd.Pins.Env != nil && ran.Run != stored.Bad.Run {
+			continue
+		}
+		p := record.Probe{Values: maps.Clone(badEnd.Values), Reused: true, Log: ran.Log}
+		maps.Copy(p.Values, ran.Values)
 		switch {
-		case c.Status == record.Passed:
+		case ran.Status == record.Passed:
 			p.Result = record.ProbeGood
-		case c.Status.Fails() && same(q.Result.Failure, c.Failure):
+		case ran.Status.Fails() && stored.Result.Failure.Same(ran.Failure):
 			p.Result = record.ProbeBad
 		default:
 			continue
 		}
-		repeat := slices.ContainsFunc(q.Result.Trail, func(other record.Probe) bool { return maps.Equal(other.Values, p.Values) })
-		if _, inside := s.mixOf(p.Values); inside && !repeat {
-			q.Result.Trail = append(q.Result.Trail, p)
+		repeat := slices.ContainsFunc(probes, func(other record.Probe) bool { return maps.Equal(other.Values, p.Values) })
+		if _, inside := c.Locate(p.Values); inside && !repeat {
+			probes = append(probes, p)
 		}
 	}
-}
-
-func (q *inquiry) closeTrials() {
-	for _, b := range q.trials {
-		b.Close()
-	}
+	return probes
 }

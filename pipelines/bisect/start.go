@@ -2,6 +2,7 @@ package bisect
 
 import (
 	"cmp"
+	"iter"
 	"slices"
 
 	"faultline/internal/matrix"
@@ -9,49 +10,89 @@ import (
 	"faultline/internal/search"
 )
 
-// requestFor picks the two ends for a failure that several cells may show: a cell and its own last green if
-// there is one, or else the nearest cell that passes. Among equals, the quickest cell wins.
+// A good end is the better, the closer it is in time.
+const (
+	ownLastGreen = iota
+	inSameRun
+	inEarlierRun
+)
+
+// maxBadEnds bounds how many of the failing cells are compared with every known cell.
+const maxBadEnds = 100
+
+// start is two cells between which a bisect could search.
+type start struct {
+	good, bad record.Cell
+	rank      int
+}
+
+// starts yields the pairs of ends for a failure that several cells may show, those of rank ownLastGreen first.
+func starts(failing []record.Cell, past Past) iter.Seq[start] {
+	return func(yield func(start) bool) {
+		for _, bad := range failing {
+			green, ok := past.History.LastGreen(bad.ID)
+			if ok && !yield(start{green, bad, ownLastGreen}) {
+				return
+			}
+		}
+		known := past.cells()
+		for _, bad := range failing[:min(len(failing), maxBadEnds)] {
+			for _, good := range known {
+				rank, ok := past.rankAsGoodEnd(good, bad)
+				if ok && !yield(start{good, bad, rank}) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// rankAsGoodEnd reports whether another cell's result can be the good end for a failing one.
+func (p Past) rankAsGoodEnd(good, bad record.Cell) (rank int, ok bool) {
+	builds := good.Status == record.Built && bad.Failure.Stage != record.StageTest
+	passes := good.Status == record.Passed || builds
+	hasValues := len(good.Values) > 0 || len(bad.Values) == 0
+	if !passes || good.Example != bad.Example || !hasValues {
+		return 0, false
+	}
+	if good.Run == bad.Run {
+		return inSameRun, true
+	}
+	last, _ := p.History.Last(good.ID)
+	return inEarlierRun, !last.Status.Fails()
+}
+
+// requestFor picks the two ends for a failure: a cell and its own last green if there is one, or else the
+// nearest cell that passes. Among equals, the quickest cell wins.
 func (b *Bisector) requestFor(failing []record.Cell, past Past) (request, bool) {
 	req := request{key: keyOf(b.runner.State, failing), past: past, once: true}
-	if stored, _ := load(b.runner.State, req.key); stored != nil {
-		req.good, req.bad = stored.Good, stored.Bad // unless better ends are found, for a fresh start
-	}
-	var best []int
-	consider := func(good, bad record.Cell, rank int) {
-		if _, err := b.runner.File.CellOf(good); err != nil {
-			return
+	var best start
+	var bestScore []int
+	for s := range starts(failing, past) {
+		if bestScore != nil && best.rank == ownLastGreen && s.rank != ownLastGreen {
+			break
 		}
-		score := slices.Concat([]int{rank}, b.distance(good, bad), []int{int(bad.Seconds / 30)})
-		if best == nil || slices.Compare(score, best) < 0 {
-			best, req.good, req.bad = score, good, bad
+		if _, err := b.runner.File.CellOf(s.good); err != nil {
+			continue
 		}
-	}
-	for _, bad := range failing {
-		if green, ok := past.History.LastGreen(bad.ID); ok {
-			consider(green, bad, 0)
+		score := slices.Concat([]int{s.rank}, b.distance(s.good, s.bad), []int{int(s.bad.Seconds / 30)})
+		if bestScore == nil || slices.Compare(score, bestScore) < 0 {
+			best = s
+			bestScore = score
 		}
 	}
-	if best != nil {
-		return req, true
-	}
-	known := past.cells()
-	for _, bad := range failing[:min(len(failing), 100)] {
-		for _, good := range known {
-			passes := good.Status == record.Passed || good.Status == record.Built && bad.Failure.Stage != record.StageTest
-			if !passes || good.Example != bad.Example || len(good.Values) == 0 && len(bad.Values) > 0 {
-				continue
-			}
-			if good.Run == bad.Run {
-				consider(good, bad, 1)
-			} else if last, ok := past.History.Last(good.ID); !ok || !last.Status.Fails() {
-				consider(good, bad, 2)
-			}
+	if bestScore == nil {
+		stored, _ := b.runner.State.Bisect(req.key)
+		if stored == nil {
+			return req, false
 		}
+		best = start{good: stored.Good, bad: stored.Bad}
+	} else if best.rank != ownLastGreen {
+		best.good = b.across(best.good, best.bad, past.cells())
 	}
-	if best != nil {
-		req.good = b.across(req.good, req.bad, known)
-	}
-	return req, req.bad.ID != ""
+	req.good = best.good
+	req.bad = best.bad
+	return req, true
 }
 
 // distance orders good ends for a bad cell: by the keys that differ, by how many of them are newer in the
@@ -109,7 +150,9 @@ func (b *Bisector) across(nearest, bad record.Cell, known []record.Cell) record.
 		if slices.ContainsFunc(moved, func(a matrix.Assignment) bool { return !mends[a] }) || len(moved) > search.MaxAxes {
 			continue
 		}
-		if more := len(moved) - len(changes(widest)); more > 0 || more == 0 && slices.Compare(b.distance(c, bad), b.distance(widest, bad)) < 0 {
+		more := len(moved) - len(changes(widest))
+		nearer := slices.Compare(b.distance(c, bad), b.distance(widest, bad)) < 0
+		if more > 0 || (more == 0 && nearer) {
 			widest = c
 		}
 	}

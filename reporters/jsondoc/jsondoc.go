@@ -11,6 +11,7 @@ import (
 	"unicode/utf8"
 
 	"faultline/internal/record"
+	"faultline/reporters/advice"
 	"faultline/reporters/internal/text"
 )
 
@@ -18,9 +19,17 @@ import (
 func Write(w io.Writer, v any) error {
 	out := bufio.NewWriterSize(w, 64<<10)
 	var cells []record.Cell
-	if run, ok := v.(*record.Run); ok {
-		head := *run
-		cells, head.Cells, v = run.Cells, nil, &head
+	switch doc := v.(type) {
+	case record.Bisect:
+		v = advice.Fill(doc)
+	case *record.Bisect:
+		v = advice.Fill(*doc)
+	case *record.Run:
+		head := *doc
+		head.Bisects = advice.FillAll(doc.Bisects)
+		cells = doc.Cells
+		head.Cells = nil
+		v = &head
 	}
 	doc, err := json.MarshalIndent(v, "", "  ")
 	if err != nil {

@@ -68,7 +68,7 @@ func TestEachOutcome(t *testing.T) {
 		{Outcome: record.Found, Culprits: []record.Culprit{{Axis: "cudf", LastGood: strings.Repeat("a", 40), FirstBad: strings.Repeat("b", 40)}}},
 		{Outcome: record.Range, Unfinished: true, Culprits: []record.Culprit{{Axis: "jdk", LastGood: "11", FirstBad: "17", Candidates: []string{"15", "17"}}}},
 		{Outcome: record.Range, Culprits: []record.Culprit{{Axis: "inline", LastGood: "off", FirstBad: "on", Candidates: []string{"on"}}}},
-		{Outcome: record.Found, Culprits: []record.Culprit{{Axis: "image", LastGood: "sha256:" + strings.Repeat("a", 64), FirstBad: "sha256:" + strings.Repeat("b", 64)}}},
+		{Outcome: record.Found, Culprits: []record.Culprit{{Axis: "image", Kind: record.ImageChange, LastGood: "sha256:" + strings.Repeat("a", 64), FirstBad: "sha256:" + strings.Repeat("b", 64)}}},
 		{Outcome: record.Skew},
 		{Outcome: record.NotReproduced},
 		{Outcome: record.BaselineFails, Changes: []record.Change{{Name: "driver", From: "550", To: "580"}}},

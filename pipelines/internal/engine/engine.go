@@ -4,10 +4,10 @@
 // A snapshot is an immutable root file system with a tree of the cell's files. An engine runs a step's
 // Program with sh, after setting four shell variables to folders:
 //
-//	fl_tree    the snapshot's tree
-//	fl_io      the step's Inputs, and out/, where the program leaves its status
-//	fl_cache   shared by all steps, and kept between runs
-//	fl_kit     the host's certificates and settings
+//	fl_tree         the snapshot's tree
+//	fl_io           the step's Inputs, and out/, where the program leaves its status
+//	fl_cache        shared by all steps, and kept between runs
+//	fl_hostconfig   the host's certificates and settings
 //
 // A Go error means that the infrastructure failed. A script's failure is a Result.
 package engine

@@ -7,8 +7,12 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
+	"dagger.io/dagger"
+
+	"faultline/internal/environ"
 	"faultline/internal/shell"
 	"faultline/internal/state"
 )
@@ -25,18 +29,21 @@ const maxOutput = 16 << 10
 
 // Where containers have the four folders.
 const (
-	TreePath  = "/faultline/tree"
-	IOPath    = "/faultline/io"
-	CachePath = "/faultline/cache"
-	KitPath   = "/faultline/kit"
+	TreePath       = "/faultline/tree"
+	IOPath         = "/faultline/io"
+	CachePath      = "/faultline/cache"
+	HostConfigPath = "/faultline/kit" // cached setup steps may have this path in their files
 )
 
 // Config is what every engine is opened with.
 type Config struct {
 	State   state.Dir
 	Session *state.Session
-	// Kit returns the folder that becomes fl_kit. Its subfolder private/ may hold credentials.
-	Kit func() (string, error)
+	Env     environ.Env
+	// Dagger is a connection that the caller owns. Without one, the Dagger engine makes its own.
+	Dagger *dagger.Client
+	// HostConfig returns the folder that becomes fl_hostconfig. Its subfolder private/ may hold credentials.
+	HostConfig func() (string, error)
 	// Hidden names the environment variables that only a step that asks for them may get.
 	Hidden []string
 	// Chosen says that the user asked for this engine, so it may take its time to start.
@@ -53,8 +60,8 @@ func (c Config) Scratch() (string, error) {
 func Nonce() string { return strings.ToLower(rand.Text()[:12]) }
 
 // Prelude sets the variables that a Program expects.
-func Prelude(tree, io, cache, kit string) string {
-	return fmt.Sprintf("fl_tree=%s fl_io=%s fl_cache=%s fl_kit=%s\n", shell.Quote(tree), shell.Quote(io), shell.Quote(cache), shell.Quote(kit))
+func Prelude(tree, io, cache, hostConfig string) string {
+	return fmt.Sprintf("fl_tree=%s fl_io=%s fl_cache=%s fl_hostconfig=%s\n", shell.Quote(tree), shell.Quote(io), shell.Quote(cache), shell.Quote(hostConfig))
 }
 
 // WriteInputs fills a step's fl_io folder.
@@ -110,11 +117,11 @@ func (s Step) Finish(ioDir, treeDir string) (Result, error) {
 // ProxyVariables are passed from the host to every container, as secrets are, since they may hold a password.
 var ProxyVariables = []string{"HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY", "ALL_PROXY", "http_proxy", "https_proxy", "no_proxy", "all_proxy"}
 
-// Passed returns the names of the variables that a container gets from this process.
-func Passed(secrets []string) []string {
+// Passed returns the names of the variables that a container gets from the run.
+func (c Config) Passed(secrets []string) []string {
 	var names []string
-	for _, name := range append(ProxyVariables[:len(ProxyVariables):len(ProxyVariables)], secrets...) {
-		if os.Getenv(name) != "" {
+	for _, name := range slices.Concat(ProxyVariables, secrets) {
+		if c.Env.Get(name) != "" {
 			names = append(names, name)
 		}
 	}

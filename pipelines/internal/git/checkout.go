@@ -69,7 +69,7 @@ func (r *Repo) export(ctx context.Context, hash, dir string) (whole bool, err er
 		if onThisMachine(m.url) && !onThisMachine(r.url) {
 			continue
 		}
-		ok, err := Open(r.cache, m.url).export(ctx, m.hash, filepath.Join(dir, m.path))
+		ok, err := r.client.Open(m.url).export(ctx, m.hash, filepath.Join(dir, m.path))
 		whole = whole && ok && err == nil
 	}
 	return whole, ctx.Err()

@@ -13,6 +13,8 @@ import (
 	"strings"
 	"syscall"
 	"time"
+
+	"faultline/internal/environ"
 )
 
 const (
@@ -37,11 +39,14 @@ var inherited = []string{
 
 // command is one call of git.
 type command struct {
-	store   string // a bare repository, or "" for none
-	env     []string
-	stdin   string
-	stdout  io.Writer     // for output that may be too long to hold
-	timeout time.Duration // workTimeout if zero
+	store string // a bare repository, or "" for none
+	// workTree is a folder of the user's own, in which git runs with the user's settings unchanged.
+	workTree string
+	env      environ.Env
+	extra    []string // more variables
+	stdin    string
+	stdout   io.Writer     // for output that may be too long to hold
+	timeout  time.Duration // workTimeout if zero
 }
 
 func (c command) run(ctx context.Context, args ...string) (string, error) {
@@ -51,26 +56,28 @@ func (c command) run(ctx context.Context, args ...string) (string, error) {
 	limited, cancel := context.WithTimeout(ctx, c.timeout)
 	defer cancel()
 
-	var all []string
-	for _, s := range settings {
-		all = append(all, "-c", s)
+	var options []string
+	if c.workTree == "" {
+		for _, s := range settings {
+			options = append(options, "-c", s)
+		}
 	}
 	if c.store != "" {
-		all = append(all, "--git-dir="+c.store)
+		options = append(options, "--git-dir="+c.store)
 	}
-	cmd := exec.CommandContext(limited, "git", append(all, args...)...)
-	cmd.Env = slices.DeleteFunc(os.Environ(), func(entry string) bool {
-		name, _, _ := strings.Cut(entry, "=")
-		return slices.Contains(inherited, name)
-	})
+	cmd := exec.CommandContext(limited, "git", append(options, args...)...)
+	cmd.Dir = c.workTree
+	cmd.Env = c.env.Without(func(name string) bool { return c.workTree == "" && slices.Contains(inherited, name) })
 	cmd.Env = append(cmd.Env, "GIT_TERMINAL_PROMPT=0", "GCM_INTERACTIVE=never", "SSH_ASKPASS_REQUIRE=never", "LC_ALL=C")
-	cmd.Env = append(cmd.Env, c.env...)
+	cmd.Env = append(cmd.Env, c.extra...)
 	// With no terminal, ssh cannot ask for a passphrase. SIGTERM lets git remove its lock files.
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGTERM) }
 	cmd.WaitDelay = 3 * time.Second
 	var stdout, stderr bytes.Buffer
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(c.stdin), &stdout, &stderr
+	cmd.Stdin = strings.NewReader(c.stdin)
+	cmd.Stdout = &stdout
+	cmd.Stderr = &stderr
 	if c.stdout != nil {
 		cmd.Stdout = c.stdout
 	}

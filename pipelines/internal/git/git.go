@@ -1,4 +1,4 @@
-// Package git reads repositories through the user's own git client, so that mirrors and credentials hold.
+// Package git is the one place that runs git. It uses the user's own client, so that mirrors and credentials hold.
 //
 // What it fetches stays in a cache folder that several processes may share:
 //
@@ -21,14 +21,22 @@ import (
 	"strings"
 	"time"
 
+	"faultline/internal/environ"
+
 	"github.com/gofrs/flock"
 )
 
+// Client is the user's git, with the environment that it runs in and the folder that it fetches to.
+type Client struct {
+	Cache string
+	Env   environ.Env
+}
+
 // Repo is a remote repository and what has been fetched of it. It is safe for concurrent use.
 type Repo struct {
-	cache string
-	url   string
-	dir   string
+	client Client
+	url    string
+	dir    string
 }
 
 var (
@@ -41,14 +49,14 @@ var (
 func IsHash(name string) bool { return fullHash.MatchString(name) }
 
 // Open returns the repository at url, which may be a local path. It reads and writes nothing.
-func Open(cacheDir, url string) *Repo {
-	cacheDir = absolute(cacheDir)
+func (c Client) Open(url string) *Repo {
+	c.Cache = absolute(c.Cache)
 	if url != "" && isLocal(url) {
 		url = absolute(url)
 	}
 	name := unsafeInName.ReplaceAllString(strings.TrimSuffix(path.Base(Redact(url)), ".git"), "_")
 	sum := sha256.Sum256([]byte(Redact(url))) // a token that changes daily names the same repository
-	return &Repo{cache: cacheDir, url: url, dir: filepath.Join(cacheDir, "git", fmt.Sprintf("%.40s-%x", name, sum[:6]))}
+	return &Repo{client: c, url: url, dir: filepath.Join(c.Cache, "git", fmt.Sprintf("%.40s-%x", name, sum[:6]))}
 }
 
 // URL returns the repository's address, without credentials.
@@ -60,6 +68,14 @@ func isLocal(url string) bool {
 	return !strings.Contains(before, ":")
 }
 
+// Locate makes a repository's address, if it is a relative path and not a URL, start from dir.
+func Locate(dir, url string) string {
+	if strings.Contains(url, ":") || filepath.IsAbs(url) {
+		return url
+	}
+	return filepath.Join(dir, url)
+}
+
 func absolute(name string) string {
 	if abs, err := filepath.Abs(name); err == nil {
 		return abs
@@ -67,9 +83,9 @@ func absolute(name string) string {
 	return name
 }
 
-// Tags lists the tags at url, in no useful order.
-func Tags(ctx context.Context, url string) ([]string, error) {
-	refs, err := listRefs(ctx, url, "refs/tags/*")
+// Tags lists the repository's tags, in no useful order.
+func (r *Repo) Tags(ctx context.Context) ([]string, error) {
+	refs, err := r.listRefs(ctx, "refs/tags/*")
 	if err != nil {
 		return nil, err
 	}
@@ -83,23 +99,14 @@ func Tags(ctx context.Context, url string) ([]string, error) {
 	return tags, nil
 }
 
-// Tags lists the repository's tags.
-func (r *Repo) Tags(ctx context.Context) ([]string, error) { return Tags(ctx, r.url) }
-
-// Origin returns the URL from which the work tree at dir was cloned, or "".
-func Origin(ctx context.Context, dir string) string {
-	url, _ := command{timeout: listTimeout}.run(ctx, "-C", dir, "config", "--get", "remote.origin.url")
-	return strings.TrimSpace(url)
-}
-
 // listRefs maps the remote's matching refs to their commits.
-func listRefs(ctx context.Context, url string, patterns ...string) (map[string]string, error) {
-	if url == "" {
+func (r *Repo) listRefs(ctx context.Context, patterns ...string) (map[string]string, error) {
+	if r.url == "" {
 		return nil, errors.New("the git URL is empty")
 	}
-	out, err := command{timeout: listTimeout}.run(ctx, append([]string{"ls-remote", "--", url}, patterns...)...)
+	out, err := command{env: r.client.Env, timeout: listTimeout}.run(ctx, append([]string{"ls-remote", "--", r.url}, patterns...)...)
 	if err != nil {
-		return nil, fmt.Errorf("cannot reach %s: %w", Redact(url), err)
+		return nil, fmt.Errorf("cannot reach %s: %w", r.URL(), err)
 	}
 	refs := map[string]string{}
 	for _, line := range lines(out) {
@@ -121,7 +128,7 @@ func (r *Repo) Resolve(ctx context.Context, ref string) (string, error) {
 	if ref == "HEAD" || strings.HasPrefix(ref, "refs/") {
 		names = []string{ref}
 	}
-	refs, err := listRefs(ctx, r.url, append(names, names[len(names)-1]+"^{}")...)
+	refs, err := r.listRefs(ctx, append(names, names[len(names)-1]+"^{}")...)
 	if err != nil {
 		return "", err
 	}
@@ -159,7 +166,7 @@ func (r *Repo) FirstContaining(ctx context.Context, hash string, tags []string) 
 	if len(tags) == 0 {
 		return "", nil
 	}
-	refs, err := listRefs(ctx, r.url, "refs/tags/*")
+	refs, err := r.listRefs(ctx, "refs/tags/*")
 	if err != nil {
 		return "", err
 	}
@@ -176,7 +183,7 @@ func (r *Repo) FirstContaining(ctx context.Context, hash string, tags []string) 
 	if err != nil {
 		return "", err
 	}
-	out, err := command{store: history.dir, stdin: strings.Join(wanted, "\n") + "\n"}.
+	out, err := command{env: history.env, store: history.dir, stdin: strings.Join(wanted, "\n") + "\n"}.
 		run(ctx, "rev-list", "--ancestry-path", "^"+hash, "--stdin")
 	if err != nil {
 		return "", err

@@ -26,9 +26,9 @@ func TestRefs(t *testing.T) {
 	second := up.Commit("second", "a", "2")
 	up.Git("tag", "v2")
 	third := up.Commit("third", "a", "3")
-	repo := Open(t.TempDir(), up.Dir)
+	repo := (Client{Cache: t.TempDir()}).Open(up.Dir)
 
-	if tags, err := Tags(t.Context(), up.Dir); err != nil || !slices.Equal(tags, []string{"v1", "v2"}) {
+	if tags, err := (Client{}).Open(up.Dir).Tags(t.Context()); err != nil || !slices.Equal(tags, []string{"v1", "v2"}) {
 		t.Errorf("Tags = %v, %v", tags, err)
 	}
 	for ref, want := range map[string]string{"v1": first, "v2": second, "main": third, "HEAD": third, second[:8]: second} {
@@ -55,10 +55,10 @@ func TestRefs(t *testing.T) {
 func TestURLIsNeverAnOption(t *testing.T) {
 	mark := filepath.Join(gittest.New(t).Dir, "ran")
 	for _, url := range []string{"--upload-pack=touch " + mark, "ext::touch " + mark, ""} {
-		if _, err := Tags(t.Context(), url); err == nil {
+		if _, err := (Client{}).Open(url).Tags(t.Context()); err == nil {
 			t.Errorf("Tags(%q) succeeded", url)
 		}
-		if _, err := Open(t.TempDir(), url).Checkout(t.Context(), strings.Repeat("a", 40)); err == nil {
+		if _, err := (Client{Cache: t.TempDir()}).Open(url).Checkout(t.Context(), strings.Repeat("a", 40)); err == nil {
 			t.Errorf("Checkout from %q succeeded", url)
 		}
 	}
@@ -76,7 +76,7 @@ func TestCheckoutIsSharedAndKept(t *testing.T) {
 	var group errgroup.Group
 	for range 4 {
 		group.Go(func() error {
-			dir, err := Open(cache, "file://"+up.Dir).Checkout(t.Context(), tip)
+			dir, err := (Client{Cache: cache}).Open("file://"+up.Dir).Checkout(t.Context(), tip)
 			wantFile(t, dir, "dir/a", "2")
 			return err
 		})
@@ -84,7 +84,7 @@ func TestCheckoutIsSharedAndKept(t *testing.T) {
 	if err := group.Wait(); err != nil {
 		t.Fatal(err)
 	}
-	repo := Open(cache, "file://"+up.Dir)
+	repo := (Client{Cache: cache}).Open("file://" + up.Dir)
 	if _, err := repo.history(t.Context(), tip); err != nil {
 		t.Fatal(err)
 	}
@@ -108,7 +108,7 @@ func TestSubmoduleIsTriedAgainAfterAnOutage(t *testing.T) {
 	lib, up := gittest.New(t), gittest.New(t)
 	up.Git("update-index", "--add", "--cacheinfo", "160000,"+lib.Commit("lib", "lib.h", "x")+",third/lib")
 	hash := up.Commit("add lib", ".gitmodules", "[submodule \"lib\"]\npath = third/lib\nurl = ../lib\n")
-	repo := Open(t.TempDir(), up.Dir)
+	repo := (Client{Cache: t.TempDir()}).Open(up.Dir)
 
 	if dir, err := repo.Checkout(t.Context(), hash); err != nil || !isDir(filepath.Join(dir, "third/lib")) {
 		t.Fatalf("without the submodule: %s, %v", dir, err)
@@ -133,7 +133,7 @@ func TestAddresses(t *testing.T) {
 			t.Errorf("relativeTo(%s, %s) = %s", c[0], c[1], got)
 		}
 	}
-	a, b := Open("cache", "https://x:one@example.com/r"), Open("cache", "https://x:two@example.com/r")
+	a, b := (Client{Cache: "cache"}).Open("https://x:one@example.com/r"), (Client{Cache: "cache"}).Open("https://x:two@example.com/r")
 	if a.URL() != "https://example.com/r" || a.dir != b.dir {
 		t.Errorf("credentials show in %s or %s", a.URL(), a.dir)
 	}

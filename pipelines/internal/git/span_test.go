@@ -23,7 +23,7 @@ func TestBetweenStartsAtTheMergeBase(t *testing.T) {
 		docs := up.Commit("docs", "README", "words\n")
 		up.Git("merge", "--quiet", "--no-ff", "--message", "merge", "topic")
 		merge := up.Git("rev-parse", "HEAD")
-		repo := Open(t.TempDir(), "file://"+up.Dir)
+		repo := (Client{Cache: t.TempDir()}).Open("file://" + up.Dir)
 
 		span, err := repo.Between(t.Context(), older, merge)
 		if err != nil {
@@ -59,7 +59,7 @@ func TestShallowRemoteEndsWithAnError(t *testing.T) {
 
 	ctx, cancel := context.WithTimeout(t.Context(), 20*time.Second)
 	defer cancel()
-	if _, err := Open(t.TempDir(), clone).Between(ctx, old, tip); err == nil || !strings.Contains(err.Error(), "has no commit") {
+	if _, err := (Client{Cache: t.TempDir()}).Open(clone).Between(ctx, old, tip); err == nil || !strings.Contains(err.Error(), "has no commit") {
 		t.Errorf("Between = %v", err)
 	}
 }

@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"faultline/internal/environ"
 )
 
 // There are two stores because a shallow fetch would cut the ancestry that a bisect relies on.
@@ -20,12 +22,13 @@ const (
 type store struct {
 	dir     string
 	url     string
+	env     environ.Env
 	shallow bool
 }
 
 // store opens one of the two stores, and makes it on first use. The caller holds the lock.
 func (r *Repo) store(ctx context.Context, name string) (store, error) {
-	s := store{dir: filepath.Join(r.dir, name), url: r.url, shallow: name == tipsStore}
+	s := store{dir: filepath.Join(r.dir, name), url: r.url, env: r.client.Env, shallow: name == tipsStore}
 	if r.url == "" {
 		return s, errors.New("the git URL is empty")
 	}
@@ -36,17 +39,17 @@ func (r *Repo) store(ctx context.Context, name string) (store, error) {
 	if err := os.RemoveAll(fresh); err != nil {
 		return s, err
 	}
-	if _, err := (command{}).run(ctx, "init", "--quiet", "--bare", "--template=", "--", fresh); err != nil {
+	if _, err := (command{env: s.env}).run(ctx, "init", "--quiet", "--bare", "--template=", "--", fresh); err != nil {
 		return s, err
 	}
 	return s, os.Rename(fresh, s.dir)
 }
 
 // command names the remote in the environment, so that no credential in its URL is written to the cache.
-func (s store) command(env ...string) command {
+func (s store) command(extra ...string) command {
 	var n int
-	_, _ = fmt.Sscan(os.Getenv("GIT_CONFIG_COUNT"), &n) // the user's own entries stay
-	return command{store: s.dir, env: append(env,
+	_, _ = fmt.Sscan(s.env.Get("GIT_CONFIG_COUNT"), &n) // the user's own entries stay
+	return command{store: s.dir, env: s.env, extra: append(extra,
 		fmt.Sprintf("GIT_CONFIG_COUNT=%d", n+1),
 		fmt.Sprintf("GIT_CONFIG_KEY_%d=remote.origin.url", n),
 		fmt.Sprintf("GIT_CONFIG_VALUE_%d=%s", n, s.url),
@@ -55,7 +58,7 @@ func (s store) command(env ...string) command {
 
 // commit returns the full hash of a commit that is already here, or "". It fetches nothing.
 func (s store) commit(ctx context.Context, hash string) string {
-	out, _ := command{store: s.dir}.run(ctx, "rev-list", "--missing=allow-any", "--no-walk", hash+"^{commit}", "--")
+	out, _ := command{store: s.dir, env: s.env}.run(ctx, "rev-list", "--missing=allow-any", "--no-walk", hash+"^{commit}", "--")
 	return strings.TrimSpace(out)
 }
 

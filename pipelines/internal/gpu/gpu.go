@@ -6,13 +6,13 @@ import (
 	"encoding/csv"
 	"errors"
 	"fmt"
-	"os"
 	"os/exec"
 	"regexp"
 	"slices"
 	"strings"
 	"time"
 
+	"faultline/internal/environ"
 	"faultline/internal/version"
 )
 
@@ -37,7 +37,7 @@ func UUIDs(devices []Device) []string {
 const queryTimeout = 20 * time.Second
 
 // Discover asks nvidia-smi for the devices that CUDA_VISIBLE_DEVICES leaves. With none, the error says why.
-func Discover(ctx context.Context) ([]Device, error) {
+func Discover(ctx context.Context, env environ.Env) ([]Device, error) {
 	table, err := smi(ctx, "--query-gpu=index,uuid,name,driver_version,compute_cap", "--format=csv,noheader")
 	if errors.Is(err, exec.ErrNotFound) {
 		return nil, errors.New("nvidia-smi is not installed")
@@ -52,7 +52,7 @@ func Discover(ctx context.Context) ([]Device, error) {
 	if len(devices) == 0 {
 		return nil, errors.New("nvidia-smi lists no device")
 	}
-	if visible, set := os.LookupEnv("CUDA_VISIBLE_DEVICES"); set {
+	if visible, set := env.Lookup("CUDA_VISIBLE_DEVICES"); set {
 		if devices = keepVisible(devices, visible); len(devices) == 0 {
 			return nil, fmt.Errorf("CUDA_VISIBLE_DEVICES=%q leaves no device", visible)
 		}

@@ -36,7 +36,7 @@ func TestDiscover(t *testing.T) {
 		if t.Setenv("CUDA_VISIBLE_DEVICES", visible); visible == "unset" {
 			os.Unsetenv("CUDA_VISIBLE_DEVICES")
 		}
-		devices, err := Discover(t.Context())
+		devices, err := Discover(t.Context(), nil)
 		if got := strings.Join(UUIDs(devices), " "); got != want || (err == nil) != (want != "") {
 			t.Errorf("with %q: %q (%v), want %q", visible, got, err, want)
 		}
@@ -76,7 +76,7 @@ func TestLacks(t *testing.T) {
 func TestPool(t *testing.T) {
 	t.Setenv("FAULTLINE_GPU_LOCKS", t.TempDir())
 	devices, _ := Declared("old:7.0,new:9.0")
-	one, other := NewPool(devices), NewPool(devices)
+	one, other := NewPool(devices, nil), NewPool(devices, nil)
 	take := func(p *Pool, n Need, want string) *Lease {
 		t.Helper()
 		patience := time.Minute

@@ -13,6 +13,8 @@ import (
 	"sync"
 	"time"
 
+	"faultline/internal/environ"
+
 	"github.com/gofrs/flock"
 )
 
@@ -30,8 +32,8 @@ type Pool struct {
 }
 
 // NewPool returns a pool whose locks are in FAULTLINE_GPU_LOCKS, or else in one folder for all users.
-func NewPool(devices []Device) *Pool {
-	dir := cmp.Or(os.Getenv("FAULTLINE_GPU_LOCKS"), "/tmp/faultline-gpu")
+func NewPool(devices []Device, env environ.Env) *Pool {
+	dir := cmp.Or(env.Get("FAULTLINE_GPU_LOCKS"), "/tmp/faultline-gpu")
 	return &Pool{devices: devices, dir: dir, turn: make(chan struct{}, 1), broken: map[string]bool{}}
 }
 

@@ -2,7 +2,6 @@ package releases
 
 import (
 	"context"
-	"path/filepath"
 	"strings"
 
 	"faultline/internal/matrix"
@@ -28,12 +27,4 @@ func fromCommand(ctx context.Context, q Query) ([]Release, error) {
 		}
 	}
 	return list, nil
-}
-
-// Locate makes a repository's path, if it is one and not a URL, relative to the matrix file's folder.
-func Locate(dir, url string) string {
-	if strings.Contains(url, ":") || filepath.IsAbs(url) {
-		return url
-	}
-	return filepath.Join(dir, url)
 }

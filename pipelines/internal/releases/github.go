@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"net/url"
-	"os"
 	"strings"
 
 	"github.com/google/go-github/v60/github"
@@ -12,14 +11,14 @@ import (
 
 func fromGitHub(ctx context.Context, q Query) ([]Release, error) {
 	client := github.NewClient(httpClient())
-	if base := cmp.Or(q.URL, os.Getenv("GITHUB_API_URL")); base != "" {
+	if base := cmp.Or(q.URL, q.Env.Get("GITHUB_API_URL")); base != "" {
 		var err error
 		if client.BaseURL, err = url.Parse(strings.TrimSuffix(base, "/") + "/"); err != nil {
 			return nil, err
 		}
 	}
 	// The token is for the job's own server, never for one that the file names.
-	if token := cmp.Or(os.Getenv("GITHUB_TOKEN"), os.Getenv("GH_TOKEN")); token != "" && q.URL == "" {
+	if token := cmp.Or(q.Env.Get("GITHUB_TOKEN"), q.Env.Get("GH_TOKEN")); token != "" && q.URL == "" {
 		client = client.WithAuthToken(token)
 	}
 	owner, repo, _ := strings.Cut(q.Name, "/")

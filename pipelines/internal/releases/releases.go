@@ -16,8 +16,10 @@ import (
 	"syscall"
 	"time"
 
+	"faultline/internal/environ"
 	"faultline/internal/matrix"
 	"faultline/internal/version"
+	"faultline/pipelines/internal/engine/host"
 	"faultline/pipelines/internal/git"
 )
 
@@ -34,7 +36,7 @@ type Query struct {
 	*matrix.Source
 	Dir      string // of the file
 	Channels []string
-	Environ  []string // for a command
+	Env      environ.Env
 }
 
 var sources = map[matrix.SourceKind]func(context.Context, Query) ([]Release, error){
@@ -104,7 +106,7 @@ func fromList(_ context.Context, q Query) ([]Release, error) { //nolint:unparam 
 }
 
 func fromGit(ctx context.Context, q Query) ([]Release, error) {
-	tags, err := git.Tags(ctx, Locate(q.Dir, q.Name))
+	tags, err := git.Client{Env: q.Env}.Open(git.Locate(q.Dir, q.Name)).Tags(ctx)
 	return q.tagged(tags), err
 }
 
@@ -123,7 +125,10 @@ func (q Query) tagged(tags []string) []Release {
 func (q Query) output(ctx context.Context, dir, program string, args ...string) ([]byte, error) {
 	var stderr bytes.Buffer
 	cmd := exec.CommandContext(ctx, program, args...)
-	cmd.Dir, cmd.Env, cmd.Stderr, cmd.WaitDelay = dir, q.Environ, &stderr, time.Second
+	cmd.Dir = dir
+	cmd.Env = host.Environ(q.Env, nil)
+	cmd.Stderr = &stderr
+	cmd.WaitDelay = time.Second
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
 	out, err := cmd.Output()

@@ -151,7 +151,7 @@ func (c conda) run(ctx context.Context, action, prefix string, specs []string, c
 
 // borrowClient takes micromamba out of its makers' image, for a host that has no build for the cell's platform.
 func (c conda) borrowClient(ctx context.Context) (*tree.Set, error) {
-	image := engine.Image{Ref: cmp.Or(os.Getenv("FAULTLINE_MICROMAMBA_IMAGE"), "mambaorg/micromamba:2"), Platform: c.platform}
+	image := engine.Image{Ref: cmp.Or(c.Env.Get("FAULTLINE_MICROMAMBA_IMAGE"), "mambaorg/micromamba:2"), Platform: c.platform}
 	base, err := c.Base(ctx, image, 0, c.log)
 	if err != nil {
 		return nil, err

@@ -5,7 +5,7 @@ action=$1 prefix=$FAULTLINE_CACHE/conda/envs/$2
 shift 2
 
 client=
-for candidate in "$FAULTLINE_KIT/micromamba" "$PWD/micromamba" micromamba mamba conda; do
+for candidate in "$FAULTLINE_HOSTCONFIG/micromamba" "$PWD/micromamba" micromamba mamba conda; do
   if command -v "$candidate" >/dev/null && "$candidate" --version >/dev/null 2>&1; then
     client=$candidate
     break

@@ -4,18 +4,18 @@
 # FAULTLINE_PRIVATE goes with the cell from step to step. Git must not find the user's own repository
 # above the state folder.
 export FAULTLINE_PRIVATE="$fl_tree/private" GIT_CEILING_DIRECTORIES="$fl_tree"
-export FAULTLINE_CACHE="$fl_cache" FAULTLINE_KIT="$fl_kit" FAULTLINE_CONTAINER="$fl_container"
+export FAULTLINE_CACHE="$fl_cache" FAULTLINE_HOSTCONFIG="$fl_hostconfig" FAULTLINE_CONTAINER="$fl_container"
 
 if [ "$fl_container" = true ]; then
   # The tree may belong to the user outside.
   [ -n "${GIT_CONFIG_COUNT-}" ] || export GIT_CONFIG_COUNT=1 GIT_CONFIG_KEY_0=safe.directory GIT_CONFIG_VALUE_0='*'
-  if [ -f "$fl_kit/ca.pem" ] && [ -z "${SSL_CERT_FILE-}" ]; then
+  if [ -f "$fl_hostconfig/ca.pem" ] && [ -z "${SSL_CERT_FILE-}" ]; then
     for fl_name in SSL_CERT_FILE CURL_CA_BUNDLE REQUESTS_CA_BUNDLE GIT_SSL_CAINFO PIP_CERT NODE_EXTRA_CA_CERTS; do
-      export "$fl_name=$fl_kit/ca.pem"
+      export "$fl_name=$fl_hostconfig/ca.pem"
     done
-    export APT_CONFIG="${APT_CONFIG:-$fl_kit/apt.conf}"
+    export APT_CONFIG="${APT_CONFIG:-$fl_hostconfig/apt.conf}"
   fi
-  [ ! -f "$fl_kit/private/condarc" ] || export CONDARC="${CONDARC:-$fl_kit/private/condarc}"
+  [ ! -f "$fl_hostconfig/private/condarc" ] || export CONDARC="${CONDARC:-$fl_hostconfig/private/condarc}"
 fi
 
 if [ -n "$fl_prefix" ]; then
@@ -35,8 +35,8 @@ case $fl_tree in
 esac
 # A JVM from an image or from conda trusts only its own certificates. JAVA_TOOL_OPTIONS would reach every
 # JVM, but makes each print a line that breaks scripts which read `java -version`.
-if $fl_plain && [ -f "$fl_kit/truststore.p12" ] && { [ "$fl_container" = true ] || [ -n "$fl_prefix" ]; }; then
-  fl_trust="-Djavax.net.ssl.trustStore=$fl_kit/truststore.p12 -Djavax.net.ssl.trustStoreType=PKCS12"
+if $fl_plain && [ -f "$fl_hostconfig/truststore.p12" ] && { [ "$fl_container" = true ] || [ -n "$fl_prefix" ]; }; then
+  fl_trust="-Djavax.net.ssl.trustStore=$fl_hostconfig/truststore.p12 -Djavax.net.ssl.trustStoreType=PKCS12"
   export MAVEN_OPTS="$fl_trust ${MAVEN_OPTS-}" SBT_OPTS="$fl_trust ${SBT_OPTS-}" GRADLE_OPTS="$fl_trust ${GRADLE_OPTS-}"
   export SPARK_SUBMIT_OPTS="$fl_trust ${SPARK_SUBMIT_OPTS-}"
 fi
@@ -56,7 +56,7 @@ case $fl_caches in *ccache*)
   export CCACHE_DIR="$fl_cache/ccache" CCACHE_BASEDIR="$fl_tree" CCACHE_COMPILERCHECK=content
   ;;
 esac
-if command -v mvn >/dev/null; then export PATH="$fl_kit/bin:$PATH"; fi
+if command -v mvn >/dev/null; then export PATH="$fl_hostconfig/bin:$PATH"; fi
 
 [ -d "$fl_tree/$fl_dir" ] || mkdir -p "$fl_tree/$fl_dir"
 cd "$fl_tree/$fl_dir" || exit

@@ -29,7 +29,7 @@ func (j Job) program(inContainer bool) (program string, inputs map[string]string
 	for _, axis := range j.Sources {
 		fmt.Fprintf(&enter, "export %s=\"$fl_tree\"/%s\n", matrix.Variable(axis+".src"), shell.Quote(path.Join(SourcesDir, axis)))
 	}
-	enter.WriteString("unset fl_tree fl_io fl_cache fl_kit fl_dir fl_prefix fl_caches fl_container\n")
+	enter.WriteString("unset fl_tree fl_io fl_cache fl_hostconfig fl_dir fl_prefix fl_caches fl_container\n")
 	for _, v := range j.Env {
 		fmt.Fprintf(&enter, "export %s=%s\n", v.Name, shell.Quote(v.Text))
 	}

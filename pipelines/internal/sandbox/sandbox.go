@@ -9,10 +9,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"strconv"
 	"time"
 
+	"faultline/internal/environ"
 	"faultline/internal/matrix"
 	"faultline/internal/memo"
 	"faultline/internal/redact"
@@ -35,6 +35,7 @@ const slack = 10 * time.Minute
 type Sandbox struct {
 	Engine   engine.Engine
 	State    state.Dir
+	Env      environ.Env
 	Scratch  string // a folder of the session
 	Channels []string
 	Secrets  redact.Secrets
@@ -178,7 +179,7 @@ func (s *Sandbox) run(ctx context.Context, job Job, in func(context.Context, eng
 	}
 	step.Program, step.Inputs = job.program(s.Engine.Traits().Images)
 	for _, name := range job.Secrets {
-		if os.Getenv(name) != "" {
+		if s.Env.Get(name) != "" {
 			step.Secrets = append(step.Secrets, name)
 		}
 	}

@@ -9,7 +9,7 @@ fi
 [ -z "$fl_prefix" ] || : >"$fl_prefix/.faultline-ready" # its time says when it was last used
 
 enter() (
-  export fl_tree fl_io fl_cache fl_kit fl_dir fl_prefix fl_caches fl_container
+  export fl_tree fl_io fl_cache fl_hostconfig fl_dir fl_prefix fl_caches fl_container
   # Packages' activation scripts are written for bash.
   if [ -n "$fl_prefix" ] && command -v bash >/dev/null; then exec bash "$fl_io/enter" "$@"; fi
   # shellcheck disable=SC1091

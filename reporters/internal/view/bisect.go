@@ -9,6 +9,7 @@ import (
 
 	"faultline/internal/record"
 	"faultline/internal/version"
+	"faultline/reporters/advice"
 )
 
 // Headline says in one sentence how a bisect ended.
@@ -47,7 +48,7 @@ func found(c record.Culprit) string {
 		name, side = c.LastGood, "fixed"
 	}
 	switch {
-	case strings.HasPrefix(name, "sha256:"):
+	case c.Kind == record.ImageChange:
 		return fmt.Sprintf("The %s %s brings the failure; %s passes", c.Axis, Short(c.FirstBad), Short(c.LastGood))
 	case Short(name) != name:
 		return fmt.Sprintf("%s %s is the first %s commit", title(c.Axis), Short(name), side)
@@ -139,10 +140,11 @@ func BisectFacts(b *record.Bisect) []Fact {
 			all = append(all, Fact{Name: "untestable", Text: p.Reason})
 		}
 	}
+	advised := advice.Fill(*b)
 	return facts(append(all,
-		Fact{Name: "last good", Text: b.LastGoodCommand, Block: true},
-		Fact{Name: "first bad", Text: b.FirstBadCommand, Block: true},
-		Fact{Name: "to go green", Text: b.Remedy, Block: true})...)
+		Fact{Name: "last good", Text: advised.LastGoodCommand, Block: true},
+		Fact{Name: "first bad", Text: advised.FirstBadCommand, Block: true},
+		Fact{Name: "to go green", Text: advised.Remedy, Block: true})...)
 }
 
 // link passes only web addresses: a result file may come from anywhere.

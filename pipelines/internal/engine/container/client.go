@@ -8,6 +8,8 @@ import (
 	"strings"
 	"syscall"
 	"time"
+
+	"faultline/internal/environ"
 )
 
 // The engines' names, which are also their programs'.
@@ -21,10 +23,16 @@ const cleanupTimeout = 3 * time.Second
 
 // client is the docker or podman program. The user's own is used, so that their logins, mirrors and
 // settings hold.
-type client string
+type client struct {
+	name string
+	env  environ.Env
+}
+
+func clients(env environ.Env) []client { return []client{{Docker, env}, {Podman, env}} }
 
 func (c client) command(ctx context.Context, args ...string) *exec.Cmd {
-	cmd := exec.CommandContext(ctx, string(c), args...)
+	cmd := exec.CommandContext(ctx, c.name, args...)
+	cmd.Env = c.env
 	// In a group of its own it does not get the terminal's interrupt, which would look like its failure.
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGTERM) }
@@ -40,9 +48,9 @@ func (c client) output(ctx context.Context, args ...string) (string, error) {
 	out, err := cmd.Output()
 	switch {
 	case ctx.Err() != nil:
-		return "", fmt.Errorf("%s %s: %w", c, args[0], context.Cause(ctx))
+		return "", fmt.Errorf("%s %s: %w", c.name, args[0], context.Cause(ctx))
 	case err != nil && stderr.Len() > 0:
-		return "", fmt.Errorf("%s %s: %s", c, args[0], lastLine(stderr.String()))
+		return "", fmt.Errorf("%s %s: %s", c.name, args[0], lastLine(stderr.String()))
 	}
 	return strings.TrimSpace(string(out)), err
 }
@@ -58,7 +66,7 @@ func (c client) tidy(args ...string) string {
 func (c client) removeContainers(names ...string) {
 	switch {
 	case len(names) == 0:
-	case c == Podman: // which would wait ten seconds first
+	case c.name == Podman: // which would wait ten seconds first
 		c.tidy(append([]string{"rm", "--force", "--volumes", "--time", "0"}, names...)...)
 	default:
 		c.tidy(append([]string{"rm", "--force", "--volumes"}, names...)...)

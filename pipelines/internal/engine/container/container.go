@@ -64,7 +64,7 @@ func Opener(name string) func(context.Context, engine.Config) (engine.Engine, er
 		}
 		ctx, cancel := context.WithTimeoutCause(ctx, answerTimeout, errors.New("no answer in 10 s"))
 		defer cancel()
-		r := &runtime{Config: c, client: client(name)}
+		r := &runtime{Config: c, client: client{name, c.Env}}
 		if version, _ := r.output(ctx, "--version"); name == Docker && strings.HasPrefix(strings.ToLower(version), Podman) {
 			return nil, errors.New("the docker command here is Podman's; use --engine podman")
 		}
@@ -85,12 +85,12 @@ func Opener(name string) func(context.Context, engine.Config) (engine.Engine, er
 }
 
 func (r *runtime) Traits() engine.Traits {
-	return engine.Traits{Name: string(r.client), Images: true, Memory: true, Terminal: true, NoGPU: r.noGPU}
+	return engine.Traits{Name: r.name, Images: true, Memory: true, Terminal: true, NoGPU: r.noGPU}
 }
 
 func (r *runtime) Apply(ctx context.Context, on engine.Snapshot, step engine.Step) (engine.Snapshot, engine.Result, error) {
 	parent := on.(*snapshot)
-	next := &snapshot{runtime: r, image: parent.image, folder: r.StepFolder(string(r.client), step.Key)}
+	next := &snapshot{runtime: r, image: parent.image, folder: r.StepFolder(r.name, step.Key)}
 	tag := cachedImages + ":" + r.State.ID() + "-" + step.Key
 	if step.Key == "" {
 		tag = privateImages + ":" + r.Session.ID + "-" + engine.Nonce()
@@ -142,7 +142,7 @@ func (r *runtime) Exec(ctx context.Context, on engine.Snapshot, step engine.Step
 func (r *runtime) Close() error {
 	r.release.Wait()
 	if r.untidy.Load() {
-		Sweep(r.Session)
+		Sweep(r.Session, r.Env)
 	}
 	return nil
 }

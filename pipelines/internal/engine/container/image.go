@@ -17,6 +17,7 @@ import (
 
 	"github.com/google/go-containerregistry/pkg/name"
 
+	"faultline/internal/environ"
 	"faultline/pipelines/internal/engine"
 )
 
@@ -153,13 +154,13 @@ func (r *runtime) build(ctx context.Context, image engine.Image, log io.Writer) 
 	if image.Pull {
 		args = append(args, "--pull")
 	}
-	if proxyOnLoopback() {
+	if r.proxyOnLoopback() {
 		args = append(args, "--network", "host")
 	}
 	for _, key := range slices.Sorted(maps.Keys(image.Args)) {
 		args = append(args, "--build-arg", key+"="+image.Args[key])
 	}
-	for _, variable := range engine.Passed(nil) {
+	for _, variable := range r.Passed(nil) {
 		args = append(args, "--build-arg", variable) // the runtimes keep these out of layers and cache keys
 	}
 	secrets, err := r.buildSecrets(image)
@@ -184,12 +185,12 @@ func (r *runtime) buildSecrets(image engine.Image) ([]string, error) {
 	if text, _ := os.ReadFile(filepath.Join(image.Context, image.Dockerfile)); !strings.Contains(string(text), "type=secret") {
 		return nil, nil
 	}
-	kit, err := r.Kit()
+	hostConfig, err := r.HostConfig()
 	if err != nil {
 		return nil, err
 	}
 	var args []string
-	for id, path := range engine.BuildFiles(kit) {
+	for id, path := range engine.BuildFiles(hostConfig) {
 		args = append(args, "--secret", "id="+id+",src="+path)
 	}
 	for _, variable := range image.Secrets {
@@ -205,8 +206,8 @@ type Local struct {
 }
 
 // FindLocal returns the image if either runtime has it, or nil.
-func FindLocal(ctx context.Context, image engine.Image) *Local {
-	for _, c := range []client{Docker, Podman} {
+func FindLocal(ctx context.Context, env environ.Env, image engine.Image) *Local {
+	for _, c := range clients(env) {
 		if info, here := c.local(ctx, image); here {
 			return &Local{info.ID, info.digest(), c}
 		}
@@ -219,7 +220,7 @@ func (l *Local) Save(ctx context.Context, file string) error {
 	partial := file + "." + engine.Nonce()
 	defer os.Remove(partial)
 	args := []string{"save", "--output", partial}
-	if l.client == Podman {
+	if l.client.name == Podman {
 		args = append(args, "--format", "oci-archive")
 	}
 	if _, err := l.client.output(ctx, append(args, l.ID)...); err != nil {

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
@@ -24,14 +23,14 @@ import (
 // run runs the step in a container with that name, which stays for a commit if keep is set.
 func (r *runtime) run(ctx context.Context, name string, image imageInfo, folder engine.Folder, step engine.Step, keep bool) (engine.Result, error) {
 	r.noteUse(image)
-	kit, err := r.Kit()
+	hostConfig, err := r.HostConfig()
 	if err != nil {
 		return engine.Result{}, err
 	}
 	ioDir := filepath.Join(r.Session.Dir, name)
 	defer func() { _ = state.Remove(ioDir) }()
 	mounts := []string{"--mount", bind(folder.Tree(), engine.TreePath), "--mount", bind(ioDir, engine.IOPath)}
-	args := slices.Concat([]string{"run", "--name", name, "--mount", bind(kit, engine.KitPath) + ",readonly"},
+	args := slices.Concat([]string{"run", "--name", name, "--mount", bind(hostConfig, engine.HostConfigPath) + ",readonly"},
 		mounts, r.commonArgs(image), r.resourceArgs(step))
 	if !keep {
 		args = append(args, "--rm")
@@ -39,14 +38,14 @@ func (r *runtime) run(ctx context.Context, name string, image imageInfo, folder 
 
 	// Variables that the runtime sets are committed with the image, so these come through standard input.
 	var exports string
-	for _, variable := range engine.Passed(step.Secrets) {
+	for _, variable := range r.Passed(step.Secrets) {
 		if step.Terminal != nil {
 			args = append(args, "--env", variable)
 		} else {
-			exports += "export " + variable + "=" + shell.Quote(os.Getenv(variable)) + "\n"
+			exports += "export " + variable + "=" + shell.Quote(r.Env.Get(variable)) + "\n"
 		}
 	}
-	program := engine.Prelude(engine.TreePath, engine.IOPath, engine.CachePath, engine.KitPath)
+	program := engine.Prelude(engine.TreePath, engine.IOPath, engine.CachePath, engine.HostConfigPath)
 	if exports != "" {
 		program += "eval \"$(cat)\"\n"
 	}
@@ -100,7 +99,7 @@ func (r *runtime) run(ctx context.Context, name string, image imageInfo, folder 
 	}
 	result, err := step.Finish(ioDir, folder.Tree())
 	if errors.Is(err, engine.ErrNoStatus) {
-		err = fmt.Errorf("%s: %w (%v): %s", r.client, err, runErr, lastLine(string(said.last))) //nolint:errorlint // runErr may be nil
+		err = fmt.Errorf("%s: %w (%v): %s", r.name, err, runErr, lastLine(string(said.last))) //nolint:errorlint // runErr may be nil
 	}
 	return result, err
 }
@@ -111,13 +110,13 @@ func (r *runtime) commonArgs(image imageInfo) []string {
 		"--security-opt", "label=disable", // or SELinux would refuse the mounts and the devices
 		"--mount", "type=volume,source=" + image.volume() + ",target=" + engine.CachePath,
 	}
-	if r.client == Podman {
+	if r.name == Podman {
 		args = append(args, "--http-proxy=false")
 	}
 	if image.platform != "" {
 		args = append(args, "--platform", image.platform)
 	}
-	if proxyOnLoopback() {
+	if r.proxyOnLoopback() {
 		args = append(args, "--network", "host")
 	}
 	return args
@@ -127,7 +126,7 @@ func (r *runtime) resourceArgs(step engine.Step) []string {
 	// CUDA images ask for every device, which a runtime that defaults to NVIDIA's would give them.
 	uuids, visible := strings.Join(gpu.UUIDs(step.Devices), ","), "void"
 	var args []string
-	if r.client == Podman {
+	if r.name == Podman {
 		for _, d := range step.Devices {
 			args = append(args, "--device", "nvidia.com/gpu="+d.Index)
 		}
@@ -152,7 +151,7 @@ func (r *runtime) gpuSupport(info string) string {
 			return ""
 		}
 	}
-	if r.client == Podman {
+	if r.name == Podman {
 		return "Podman has no CDI description of the GPUs; run nvidia-ctk cdi generate --output=/etc/cdi/nvidia.yaml"
 	}
 	if _, err := exec.LookPath("nvidia-container-runtime-hook"); err != nil && !strings.Contains(info, "nvidia") {
@@ -164,9 +163,9 @@ func (r *runtime) gpuSupport(info string) string {
 var loopback = regexp.MustCompile(`(?i)(^|[/@])(localhost|127\.[\d.]+|\[::1\])(:|/|$)`)
 
 // proxyOnLoopback reports whether only this machine's own network reaches the proxy.
-func proxyOnLoopback() bool {
+func (r *runtime) proxyOnLoopback() bool {
 	return slices.ContainsFunc(engine.ProxyVariables, func(name string) bool {
-		return !strings.EqualFold(name, "no_proxy") && loopback.MatchString(os.Getenv(name))
+		return !strings.EqualFold(name, "no_proxy") && loopback.MatchString(r.Env.Get(name))
 	})
 }
 

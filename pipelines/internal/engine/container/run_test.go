@@ -12,7 +12,7 @@ import (
 func TestDeviceArguments(t *testing.T) {
 	leased := engine.Step{Devices: []gpu.Device{{UUID: "GPU-a", Index: "2"}, {UUID: "MIG-b", Index: "3:1"}}}
 	for _, c := range []struct {
-		client client
+		client string
 		step   engine.Step
 		want   string
 	}{
@@ -20,7 +20,7 @@ func TestDeviceArguments(t *testing.T) {
 		{Podman, leased, "--device nvidia.com/gpu=2 --device nvidia.com/gpu=3:1 --env NVIDIA_VISIBLE_DEVICES=void"},
 		{Docker, engine.Step{}, "--env NVIDIA_VISIBLE_DEVICES=void"},
 	} {
-		if got := strings.Join((&runtime{client: c.client}).resourceArgs(c.step), " "); got != c.want {
+		if got := strings.Join((&runtime{client: client{name: c.client}}).resourceArgs(c.step), " "); got != c.want {
 			t.Errorf("%s: got %s, want %s", c.client, got, c.want)
 		}
 	}

@@ -7,20 +7,21 @@ import (
 	"path/filepath"
 	"strings"
 
+	"faultline/internal/environ"
 	"faultline/internal/state"
 )
 
 // noteUse tells a later Sweep which runtime the session used, and an image with which to hand files back.
 func (r *runtime) noteUse(image imageInfo) {
 	r.noted.Do(func() {
-		_ = os.WriteFile(filepath.Join(r.Session.Dir, string(r.client)), []byte(image.base+" "+r.owner()), 0o666)
+		_ = os.WriteFile(filepath.Join(r.Session.Dir, r.name), []byte(image.base+" "+r.owner()), 0o666)
 	})
 }
 
 // Sweep removes the containers and the private images of a session, and hands back its files.
-func Sweep(s *state.Session) {
-	for _, c := range []client{Docker, Podman} {
-		note, err := os.ReadFile(filepath.Join(s.Dir, string(c)))
+func Sweep(s *state.Session, env environ.Env) {
+	for _, c := range clients(env) {
+		note, err := os.ReadFile(filepath.Join(s.Dir, c.name))
 		if err != nil {
 			continue
 		}
@@ -41,7 +42,7 @@ func (c client) handBack(image, owner, session, setups string) {
 		args = append(args, "--mount", bind(setups, "/setup"))
 	}
 	const script = `chown -hR "$1" /session; for d in /setup/"$2"-*; do [ -e "$d/done" ] || chown -hR "$1" "$d"; done`
-	c.tidy(append(args, image, "-c", script, "sh", owner, string(c))...)
+	c.tidy(append(args, image, "-c", script, "sh", owner, c.name)...)
 }
 
 // Stored is an image or a volume that a runtime keeps for Faultline.
@@ -59,14 +60,14 @@ func List(ctx context.Context, dir state.Dir, all bool) []Stored {
 		prefix = cachedImages
 	}
 	var list []Stored
-	for _, c := range []client{Docker, Podman} {
-		if _, err := exec.LookPath(string(c)); err != nil {
+	for _, c := range clients(nil) {
+		if _, err := exec.LookPath(c.name); err != nil {
 			continue
 		}
 		images, _ := c.output(ctx, "images", "--format", "{{.Repository}}:{{.Tag}} {{.Size}}", cachedImages)
 		for line := range strings.Lines(images) {
 			if ref, size, _ := strings.Cut(strings.TrimSpace(line), " "); strings.HasPrefix(ref, prefix) {
-				list = append(list, Stored{Runtime: string(c), Name: ref, Size: size})
+				list = append(list, Stored{Runtime: c.name, Name: ref, Size: size})
 			}
 		}
 		volumes, _ := c.output(ctx, "volume", "ls", "--quiet")
@@ -78,7 +79,7 @@ func List(ctx context.Context, dir state.Dir, all bool) []Stored {
 			if usage == "" {
 				usage, _ = c.output(ctx, "system", "df", "--verbose")
 			}
-			list = append(list, Stored{string(c), name, sizeIn(usage, name), true})
+			list = append(list, Stored{c.name, name, sizeIn(usage, name), true})
 		}
 	}
 	return list
@@ -100,6 +101,6 @@ func (s Stored) Remove(ctx context.Context) error {
 	if s.Volume {
 		args = []string{"volume", "rm", s.Name}
 	}
-	_, err := client(s.Runtime).output(ctx, args...)
+	_, err := client{name: s.Runtime}.output(ctx, args...)
 	return err
 }

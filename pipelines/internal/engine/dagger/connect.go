@@ -32,6 +32,9 @@ const (
 
 // Open connects to the engine. Unless the user asked for Dagger, it must be installed and answer soon.
 func Open(ctx context.Context, c engine.Config) (engine.Engine, error) {
+	if c.Dagger != nil {
+		return &dagger{Config: c, client: c.Dagger}, nil
+	}
 	if os.Getenv("DAGGER_SESSION_PORT") == "" && os.Getenv(cliVariable) == "" {
 		// The SDK does not look on PATH, and would download a second CLI.
 		if cli, err := exec.LookPath("dagger"); err == nil {
@@ -82,8 +85,11 @@ func (d *dagger) Traits() engine.Traits {
 	return t
 }
 
-// Close ends the session, and with it every step that still runs.
+// Close ends the session, and with it every step that still runs. A caller's own client stays open.
 func (d *dagger) Close() error {
+	if d.Dagger != nil {
+		return nil
+	}
 	defer d.end()
 	closed := make(chan struct{})
 	go func() {

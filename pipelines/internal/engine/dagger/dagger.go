@@ -53,7 +53,7 @@ func (d *dagger) Apply(ctx context.Context, on engine.Snapshot, step engine.Step
 	if err != nil || !result.Succeeded() {
 		return nil, result, err
 	}
-	for _, name := range engine.Passed(step.Secrets) {
+	for _, name := range d.Passed(step.Secrets) {
 		ctr = ctr.WithoutSecretVariable(name)
 	}
 	if step.Shm > 0 {
@@ -132,7 +132,7 @@ func (d *dagger) prepare(ctx context.Context, on *snapshot, step engine.Step) (*
 	if len(step.Secrets) > 0 {
 		redirect = "exec 2>&1"
 	}
-	program := engine.Prelude(engine.TreePath, engine.IOPath, engine.CachePath, engine.KitPath) + redirect +
+	program := engine.Prelude(engine.TreePath, engine.IOPath, engine.CachePath, engine.HostConfigPath) + redirect +
 		"\nmkdir \"$fl_io/out\"; echo \"$" + nonceVariable + "\" >\"$fl_io/out/nonce\"\n" + step.Program
 	inputs := d.client.Directory().WithNewFile(engine.ProgramFile, program)
 	for _, name := range slices.Sorted(maps.Keys(step.Inputs)) {
@@ -141,8 +141,8 @@ func (d *dagger) prepare(ctx context.Context, on *snapshot, step engine.Step) (*
 	ctr = ctr.WithMountedDirectory(engine.IOPath, inputs, sdk.ContainerWithMountedDirectoryOpts{Owner: on.user}).
 		// The volume stays SHARED: a locked one would run the whole matrix one step at a time.
 		WithMountedCache(engine.CachePath, d.client.CacheVolume("faultline-cache-"+on.user), sdk.ContainerWithMountedCacheOpts{Owner: on.user})
-	for _, name := range engine.Passed(step.Secrets) {
-		ctr = ctr.WithSecretVariable(name, d.client.Secret("env://"+name, sdk.SecretOpts{CacheKey: "faultline-" + name}))
+	for _, name := range d.Passed(step.Secrets) {
+		ctr = ctr.WithSecretVariable(name, d.secret(name))
 	}
 	if step.Shm > 0 {
 		ctr = ctr.WithMountedTemp("/dev/shm", sdk.ContainerWithMountedTempOpts{Size: int(step.Shm)})
@@ -150,25 +150,34 @@ func (d *dagger) prepare(ctx context.Context, on *snapshot, step engine.Step) (*
 	if len(step.Devices) > 0 {
 		ctr = ctr.WithoutEnvVariable("NVIDIA_VISIBLE_DEVICES").ExperimentalWithGPU(gpu.UUIDs(step.Devices))
 	}
-	return d.mountKit(ctx, ctr, on.user)
+	return d.mountHostConfig(ctx, ctr, on.user)
 }
 
-func (d *dagger) mountKit(ctx context.Context, ctr *sdk.Container, user string) (*sdk.Container, error) {
-	kit, err := d.Kit()
+// secret gives the engine a variable of the run. A session can read it for itself only if this process
+// started the session, and the run has this process's environment.
+func (d *dagger) secret(name string) *sdk.Secret {
+	if d.Dagger != nil || d.Env != nil {
+		return d.client.SetSecret(name, d.Env.Get(name))
+	}
+	return d.client.Secret("env://"+name, sdk.SecretOpts{CacheKey: "faultline-" + name})
+}
+
+func (d *dagger) mountHostConfig(ctx context.Context, ctr *sdk.Container, user string) (*sdk.Container, error) {
+	hostConfig, err := d.HostConfig()
 	if err != nil {
 		return nil, err
 	}
-	public, err := d.once(kit, func() (*sdk.Directory, error) {
-		return d.client.Host().Directory(kit, sdk.HostDirectoryOpts{Exclude: []string{"private"}, NoCache: true}).Sync(ctx)
+	public, err := d.once(hostConfig, func() (*sdk.Directory, error) {
+		return d.client.Host().Directory(hostConfig, sdk.HostDirectoryOpts{Exclude: []string{"private"}, NoCache: true}).Sync(ctx)
 	})
 	if err != nil {
 		return nil, err
 	}
-	ctr = ctr.WithMountedDirectory(engine.KitPath, public)
-	private, _ := os.ReadDir(filepath.Join(kit, "private"))
+	ctr = ctr.WithMountedDirectory(engine.HostConfigPath, public)
+	private, _ := os.ReadDir(filepath.Join(hostConfig, "private"))
 	for _, file := range private {
-		secret := d.client.Secret("file://"+filepath.Join(kit, "private", file.Name()), sdk.SecretOpts{CacheKey: "faultline-kit-" + file.Name()})
-		ctr = ctr.WithMountedSecret(path.Join(engine.KitPath, "private", file.Name()), secret, sdk.ContainerWithMountedSecretOpts{Owner: user})
+		secret := d.client.Secret("file://"+filepath.Join(hostConfig, "private", file.Name()), sdk.SecretOpts{CacheKey: "faultline-kit-" + file.Name()})
+		ctr = ctr.WithMountedSecret(path.Join(engine.HostConfigPath, "private", file.Name()), secret, sdk.ContainerWithMountedSecretOpts{Owner: user})
 	}
 	return ctr, nil
 }

@@ -24,7 +24,7 @@ func (d *dagger) empty(image engine.Image) *sdk.Container {
 func (d *dagger) Reach(ctx context.Context, image engine.Image) error {
 	for _, ref := range image.Refs() {
 		// A Dockerfile's FROM goes to the registry, whatever this machine has.
-		if image.Dockerfile == "" && container.FindLocal(ctx, image) != nil {
+		if image.Dockerfile == "" && container.FindLocal(ctx, d.Env, image) != nil {
 			continue
 		}
 		if _, err := d.empty(image).From(ref).ImageRef(ctx); err != nil {
@@ -54,7 +54,7 @@ func (d *dagger) Base(ctx context.Context, image engine.Image, log io.Writer) (*
 
 // pull takes the image from this machine's Docker or Podman if it is there, or else from its registry.
 func (d *dagger) pull(ctx context.Context, image engine.Image) (ctr *sdk.Container, digest string, err error) {
-	if local := container.FindLocal(ctx, image); local != nil && !image.Pull {
+	if local := container.FindLocal(ctx, d.Env, image); local != nil && !image.Pull {
 		dir, err := d.State.Make("cache", "images")
 		if err != nil {
 			return nil, "", err
@@ -79,7 +79,7 @@ func (d *dagger) pull(ctx context.Context, image engine.Image) (ctr *sdk.Contain
 
 // build returns a nil container if an instruction of the Dockerfile failed.
 func (d *dagger) build(ctx context.Context, image engine.Image, log io.Writer) (*sdk.Container, string, error) {
-	kit, err := d.Kit()
+	hostConfig, err := d.HostConfig()
 	if err != nil {
 		return nil, "", err
 	}
@@ -88,7 +88,7 @@ func (d *dagger) build(ctx context.Context, image engine.Image, log io.Writer) (
 		opts.BuildArgs = append(opts.BuildArgs, sdk.BuildArg{Name: name, Value: image.Args[name]})
 	}
 	// A Dockerfile finds a secret by its name, which only SetSecret gives.
-	files := engine.BuildFiles(kit)
+	files := engine.BuildFiles(hostConfig)
 	for _, id := range slices.Sorted(maps.Keys(files)) {
 		data, err := os.ReadFile(files[id])
 		if err != nil {
@@ -97,7 +97,7 @@ func (d *dagger) build(ctx context.Context, image engine.Image, log io.Writer) (
 		opts.Secrets = append(opts.Secrets, d.client.SetSecret(id, string(data)))
 	}
 	for _, name := range image.Secrets {
-		opts.Secrets = append(opts.Secrets, d.client.SetSecret(name, os.Getenv(name)))
+		opts.Secrets = append(opts.Secrets, d.client.SetSecret(name, d.Env.Get(name)))
 	}
 	ctr, err := d.client.Host().Directory(image.Context, sdk.HostDirectoryOpts{NoCache: true}).DockerBuild(opts).Sync(ctx)
 	if exec := new(sdk.ExecError); errors.As(err, &exec) {

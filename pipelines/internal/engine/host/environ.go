@@ -7,16 +7,17 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"faultline/internal/environ"
 )
 
 // withheld are the variables through which a script could act as the CI job, or take an outer run's
 // values for its own.
 var withheld = regexp.MustCompile(`^(GITHUB_(TOKEN|ENV|OUTPUT|PATH|STATE|STEP_SUMMARY)|GH_TOKEN|GH_ENTERPRISE_TOKEN|ACTIONS_.*|INPUT_.*|DAGGER_(SESSION|CLOUD)_.*|MATRIX_.*|GIT_(DIR|WORK_TREE|INDEX_FILE))$`)
 
-// Environ returns this process's environment as a script may see it.
-func Environ(hidden []string) []string {
-	return slices.DeleteFunc(os.Environ(), func(entry string) bool {
-		name, _, _ := strings.Cut(entry, "=")
+// Environ returns the environment as a script may see it.
+func Environ(env environ.Env, hidden []string) []string {
+	return env.Without(func(name string) bool {
 		return withheld.MatchString(name) || slices.Contains(hidden, name)
 	})
 }

@@ -40,7 +40,7 @@ func (s *snapshot) Release() {
 // Open returns the engine.
 func Open(_ context.Context, c engine.Config) (engine.Engine, error) {
 	lifeline, keeper, err := os.Pipe()
-	return &host{Config: c, environ: Environ(c.Hidden), lifeline: lifeline, keeper: keeper}, err
+	return &host{Config: c, environ: Environ(c.Env, c.Hidden), lifeline: lifeline, keeper: keeper}, err
 }
 
 func (h *host) Traits() engine.Traits { return engine.Traits{Name: Name, Terminal: true} }

@@ -30,14 +30,14 @@ const (
 )
 
 func (h *host) run(ctx context.Context, folder engine.Folder, step engine.Step) (engine.Result, error) {
-	kit, err := h.Kit()
+	hostConfig, err := h.HostConfig()
 	if err != nil {
 		return engine.Result{}, err
 	}
 	id := engine.Nonce()
 	ioDir := filepath.Join(h.Session.Dir, id)
 	defer func() { _ = state.Remove(ioDir) }()
-	program := engine.Prelude(folder.Tree(), ioDir, h.State.Path("cache", Name), kit)
+	program := engine.Prelude(folder.Tree(), ioDir, h.State.Path("cache", Name), hostConfig)
 	if step.Terminal == nil {
 		program += watchLifeline
 	}
@@ -48,7 +48,7 @@ func (h *host) run(ctx context.Context, folder engine.Folder, step engine.Step) 
 	cmd := exec.Command("/bin/sh", filepath.Join(ioDir, engine.ProgramFile))
 	cmd.Env = append(slices.Clip(h.environ), mark, "CUDA_VISIBLE_DEVICES="+strings.Join(gpu.UUIDs(step.Devices), ","))
 	for _, name := range step.Secrets {
-		cmd.Env = append(cmd.Env, name+"="+os.Getenv(name))
+		cmd.Env = append(cmd.Env, name+"="+h.Env.Get(name))
 	}
 	if t := step.Terminal; t != nil {
 		cmd.Stdin, cmd.Stdout, cmd.Stderr = t.In, t.Out, t.Err

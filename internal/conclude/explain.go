@@ -1,0 +1,77 @@
+package conclude
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"faultline/internal/record"
+	"faultline/internal/search"
+)
+
+// explainOutcome says in notes what the result's fields cannot.
+func (d *draft) explainOutcome() {
+	goodFailed, goodPassed := d.runsOf(d.Good)
+	badFailed, badPassed := d.runsOf(d.Bad)
+	switch d.Outcome {
+	case record.Found:
+		if goodFailed > 0 {
+			d.note("the good end failed too, in %d of %d runs", goodFailed, goodFailed+goodPassed)
+		}
+	case record.Range:
+		if d.found.Search.Independent {
+			d.note("each of these causes the failure without the others, so taking one back is not enough")
+		}
+	case record.Skew:
+		if d.found.Search.Outcome == record.Skew {
+			d.note("if these axes must match, declare them `together`")
+		}
+	case record.NotReproduced:
+		d.note("the bad end passed %d times; the confidence is the chance that a failure of one run in %g would have shown",
+			badPassed, 1/search.RareRate)
+	case record.BaselineFails:
+		d.explainBaseline()
+	case record.BothFlaky:
+		d.note("the good end failed %d and passed %d times; the bad end failed %d and passed %d",
+			goodFailed, goodPassed, badFailed, badPassed)
+	}
+}
+
+// runsOf counts the bisect's own probes with these values.
+func (d *draft) runsOf(values map[string]string) (failed, passed int) {
+	counts := map[record.ProbeResult]int{}
+	for _, p := range d.Trail {
+		if !p.Reused && maps.Equal(p.Values, values) {
+			counts[p.Result]++
+		}
+	}
+	return counts[record.ProbeBad], counts[record.ProbeGood]
+}
+
+// explainBaseline compares the good end as it passed with the good end as it fails.
+func (d *draft) explainBaseline() {
+	green := d.found.Green
+	now := d.found.Baseline
+	if now == nil || now.Env == nil {
+		return
+	}
+	if green.Env != nil && maps.Equal(green.Values, now.Values) {
+		d.Changes = record.Diff(green, *now)
+		if len(d.Changes) == 0 {
+			d.note("nothing that is recorded has changed since the good end passed; `record:` can note more")
+		}
+		return
+	}
+	var facts []string
+	for name, text := range now.Env.Records {
+		facts = append(facts, fmt.Sprintf("record %s: %s", name, text))
+	}
+	slices.Sort(facts)
+	for _, fact := range []struct{ name, value string }{{"image", now.Env.Digest}, {"OS", now.Env.OS}, {"driver", now.Env.Driver}} {
+		if fact.value != "" {
+			facts = append(facts, fact.name+": "+fact.value)
+		}
+	}
+	d.note("no earlier pass of the good end is known to compare with; it now has %s", strings.Join(facts, "; "))
+}

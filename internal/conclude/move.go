@@ -1,0 +1,113 @@
+package conclude
+
+import (
+	"fmt"
+	"strings"
+
+	"faultline/internal/record"
+)
+
+// Move is a change that a search blames, with the facts that say how exactly it is known.
+type Move struct {
+	record.Culprit
+	// Exact says that the search was sure of one step. The step may still hold more than one change.
+	Exact bool
+	// Between lists the values that may be the first bad one. It is nil if they are commits that nobody listed.
+	Between []string
+	// Commits says that one side is a commit, and that the commits up to the other side are yet to be searched.
+	Commits  bool
+	Unlisted error // why the list of values may not be whole
+	Gaps     bool  // the values are numbered builds, and some numbers are missing
+
+	Tied     bool     // it could not be probed apart from another change
+	Together []string // the axes of its group that changed in the same step
+	Skew     bool     // it fails only beside a value of another age
+
+	GaveUp string // why a search inside it told no more
+	Retry  bool   // that search could not start, and a later one may
+
+	Changes []record.Change // the parts of a change that moved as one
+	Edit    *record.Edit    // what avoids it
+	Notes   []string
+}
+
+// Pinpointed reports whether the change is known as exactly as its suspect's steps allow.
+func (m Move) Pinpointed() bool {
+	switch {
+	case m.Skew:
+		return true
+	case !m.Exact, m.Unlisted != nil, m.Gaps:
+		return false
+	case m.Commits && m.GaveUp != "":
+		return false
+	case m.Commits && !m.Tied: // the commits are searched next
+		return true
+	}
+	return len(m.Between) == 1
+}
+
+// culprit returns the change as a result has it.
+func (m Move) culprit() record.Culprit {
+	if !m.Pinpointed() && m.GaveUp == "" {
+		m.Candidates = m.Between
+	}
+	return m.Culprit
+}
+
+// unfinished reports whether a source that was down kept the change from being pinpointed.
+func (m Move) unfinished() bool {
+	return !m.Pinpointed() && (m.Unlisted != nil || m.Retry)
+}
+
+// notes say what keeps the change from being known better.
+func (m Move) notes() (notes []string) {
+	add := func(format string, args ...any) { notes = append(notes, fmt.Sprintf(format, args...)) }
+	if m.Together != nil {
+		add("%s go together, so they were stepped by date and not separated", strings.Join(m.Together, " and "))
+	}
+	switch {
+	case m.GaveUp != "" && m.Commits:
+		add("the commits of %s were not searched to the end: %s", m.Axis, m.GaveUp)
+	case m.GaveUp != "":
+		add("the bisect of %s stopped at the release: %s", m.Axis, m.GaveUp)
+	case m.Pinpointed():
+	case m.Unlisted != nil:
+		add("there may be more releases of %s between these: %v", m.Axis, m.Unlisted)
+	case m.Gaps:
+		add("the repository does not list every build of %s between %s and %s", m.Axis, m.LastGood, m.FirstBad)
+	case m.Between == nil:
+		add("the commits of %s between these two were not searched", m.Axis)
+	}
+	return append(notes, m.Notes...)
+}
+
+// remedy makes one edit of those of the moves, or nil if there is no such edit.
+func remedy(moves []Move) *record.Edit {
+	var pin, exclude *record.Edit
+	for _, m := range moves {
+		switch {
+		case m.Edit == nil:
+			return nil
+		case m.Edit.Action == record.PinValues:
+			pin = join(pin, *m.Edit)
+		case m.Edit.Action == record.Exclude:
+			exclude = join(exclude, *m.Edit)
+		default:
+			return m.Edit
+		}
+	}
+	switch {
+	case pin == nil:
+		return exclude
+	case exclude != nil && moves[0].Tied: // one pin mends a combination, but axes that go together need one each
+		return nil
+	}
+	return pin
+}
+
+func join(edit *record.Edit, more record.Edit) *record.Edit {
+	if edit != nil {
+		more.Terms = append(edit.Terms, more.Terms...)
+	}
+	return &more
+}

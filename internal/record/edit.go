@@ -1,0 +1,39 @@
+package record
+
+// Action is the kind of an edit.
+type Action string
+
+// The actions.
+const (
+	PinValues Action = "pin"     // give each of Terms' axes its one value
+	Exclude   Action = "exclude" // leave out the cells that match all of Terms
+	PinImage  Action = "image"   // use the image Target
+	Revert    Action = "revert"  // revert the project's commit Target
+)
+
+// Edit is a change that would make a failing cell green.
+type Edit struct {
+	Action  Action `json:"action"`
+	Example string `json:"example,omitempty"`
+	Terms   []Term `json:"terms,omitempty"`
+	Target  string `json:"target,omitempty"`
+}
+
+// Term names values of one axis.
+type Term struct {
+	Axis   string   `json:"axis"`
+	Values []string `json:"values"`           // in an exclusion, each may be a range
+	Commit bool     `json:"commit,omitempty"` // the value is a commit
+}
+
+// Rerun says how to run a probe again.
+type Rerun struct {
+	Command string   `json:"command"` // as in Run
+	Example string   `json:"example"`
+	Set     []string `json:"set,omitempty"` // axis=value
+	AnyOS   bool     `json:"any_os,omitempty"`
+	Commit  string   `json:"commit,omitempty"` // of the project, unless it is the work tree
+	// An old image or old packages have no flag. They are those of the cell Cell in the result file From.
+	Cell string `json:"cell,omitempty"`
+	From string `json:"from,omitempty"`
+}

@@ -1,0 +1,126 @@
+package state
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"faultline/internal/record"
+)
+
+// A bisect is three things in bisects/, named by its key:
+//
+//	KEY.json    the bisect as it stood when a process last began or ended work on it
+//	KEY.jsonl   the log of its probes, from which a reader adds those that came later
+//	KEY/        what the probes printed and left
+
+// keptBisects is how long a stored bisect outlives its last use.
+const keptBisects = 90 * 24 * time.Hour
+
+// Bisect is a bisect as it is stored.
+type Bisect struct {
+	Format int `json:"format"`
+	// ID marks this bisect's lines in the log, which may also have those of earlier bisects with the same key.
+	ID   string      `json:"id,omitempty"`
+	Good record.Cell `json:"good"`
+	Bad  record.Cell `json:"bad"`
+	// Source sums up the example as it was probed. If that changes, the probes no longer hold.
+	Source string `json:"source"`
+	Head   string `json:"head,omitempty"` // what the probes call the project's work tree
+	// Depth is how far Result goes, and Target the confidence that it aimed for.
+	Depth    string        `json:"depth,omitempty"`
+	Target   float64       `json:"target,omitempty"`
+	Probed   time.Time     `json:"probed,omitzero"`    // when its last probe ended
+	Baseline *record.Cell  `json:"baseline,omitempty"` // the good end, if it failed when it was run again
+	Result   record.Bisect `json:"result"`
+}
+
+// LoggedProbe is one line of a bisect's log: a probe, and what else the bisect knew once it had ended.
+type LoggedProbe struct {
+	record.Probe
+	Bisect   string          `json:"bisect"` // its ID
+	Number   int             `json:"number"` // from 1
+	Builds   int             `json:"builds"` // of the whole bisect
+	Ended    time.Time       `json:"ended"`
+	Failure  *record.Failure `json:"failure,omitempty"`  // if this probe showed what to look for
+	Baseline *record.Cell    `json:"baseline,omitempty"` // if this is the good end, and it failed
+}
+
+func (b *Bisect) add(p LoggedProbe) {
+	b.Result.Trail = append(b.Result.Trail, p.Probe)
+	b.Result.Probes = p.Number
+	b.Result.Builds = p.Builds
+	b.Result.Failure = cmp.Or(b.Result.Failure, p.Failure)
+	b.Baseline = cmp.Or(p.Baseline, b.Baseline)
+	b.Probed = p.Ended
+}
+
+// BisectFolder returns where a bisect's probes keep their files, relative to the state folder.
+func BisectFolder(key string) string { return filepath.Join("bisects", key) }
+
+func (d Dir) bisectFile(key, extension string) string { return d.Path(BisectFolder(key) + extension) }
+
+// Bisect returns a stored bisect, or nil. A damaged one only costs its probes, so it is passed over.
+func (d Dir) Bisect(key string) (*Bisect, error) {
+	path := d.bisectFile(key, ".json")
+	data, err := os.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	var b Bisect
+	if json.Unmarshal(data, &b) != nil || b.Format < 1 {
+		return nil, nil //nolint:nilerr // as the comment says
+	}
+	if b.Format > record.Format {
+		return nil, fmt.Errorf("%s is in format %d, but this Faultline reads up to %d; upgrade it", path, b.Format, record.Format)
+	}
+	for _, p := range readLog[LoggedProbe](d.bisectFile(key, ".jsonl")) {
+		if p.Bisect == b.ID && p.Number > b.Result.Probes {
+			b.add(p)
+		}
+	}
+	now := time.Now()
+	_ = os.Chtimes(path, now, now) // a read-only folder can still answer
+	return &b, nil
+}
+
+// SaveBisect stores a bisect as it stands. It must come before the first LogProbe.
+func (d Dir) SaveBisect(key string, b *Bisect) error {
+	b.Format = record.Format
+	b.ID = cmp.Or(b.ID, NewID(time.Now()))
+	if _, err := d.Make("bisects"); err != nil {
+		return err
+	}
+	return WriteJSON(d.bisectFile(key, ".json"), b)
+}
+
+// LogProbe adds a probe to a bisect and to its log.
+func (d Dir) LogProbe(key string, b *Bisect, p LoggedProbe) error {
+	p.Bisect = b.ID
+	p.Number = b.Result.Probes + 1
+	p.Builds = b.Result.Builds
+	p.Ended = time.Now().UTC()
+	b.add(p)
+	return appendToLog(d.bisectFile(key, ".jsonl"), p)
+}
+
+// PruneBisects removes the bisects of failures that have not been seen for a long time.
+func (d Dir) PruneBisects() {
+	entries, _ := os.ReadDir(d.Path("bisects"))
+	for _, entry := range entries {
+		key, isBisect := strings.CutSuffix(entry.Name(), ".json")
+		if info, err := entry.Info(); err == nil && isBisect && time.Since(info.ModTime()) > keptBisects {
+			_ = Remove(d.bisectFile(key, ""))
+			_ = Remove(d.bisectFile(key, ".jsonl"))
+			_ = Remove(d.bisectFile(key, ".json"))
+		}
+	}
+}

@@ -1,0 +1,96 @@
+package app
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"faultline/internal/matrix"
+	"faultline/pipelines"
+	"faultline/pipelines/bisect"
+	"faultline/pipelines/internal/engine/host"
+)
+
+// BisectNewOptions choose among the failures that the history ends on.
+type BisectNewOptions struct {
+	Example string // only this example's
+	Cell    string // only the failure of the cell with this ID
+
+	Search
+	Profile string // go as deep as this profile's bisect does
+	Engine  string
+	Machine
+}
+
+// BisectNew bisects the failures that the history ends on, and returns the last run with these results as its
+// Bisects. It also adds them to the stored run, which a later Report then publishes.
+func (p *Project) BisectNew(ctx context.Context, o BisectNewOptions) (*Run, error) {
+	search, err := p.searchFor(o.Search, o.Profile)
+	if err != nil {
+		return nil, err
+	}
+	past, run, err := p.past()
+	if err != nil {
+		return nil, err
+	}
+	failing, err := p.narrow(bisect.Failing(p.file, past.History.Latest()), o)
+	if err != nil {
+		return nil, err
+	}
+	var results []Bisect
+	if len(failing) == 0 {
+		p.say("the history has no failure to bisect")
+	} else {
+		var runner *pipelines.Runner
+		if runner, err = p.openLike(ctx, failing, o.Machine.options(o.Engine, noProfile)); err != nil {
+			return nil, err
+		}
+		defer p.closeRunner(runner)
+		results, err = bisect.New(runner, search).Failures(ctx, failing, past)
+	}
+	if run == nil {
+		run = p.newRun("")
+		run.Cells = failing
+	} else if len(results) > 0 {
+		err = cmp.Or(err, p.save(withBisects(*run, results)))
+	}
+	run.Bisects = results
+	return run, err
+}
+
+// narrow keeps the failing cells that the options ask for.
+func (p *Project) narrow(failing []Cell, o BisectNewOptions) ([]Cell, error) {
+	if o.Example != "" {
+		if _, err := p.file.Example(o.Example); err != nil {
+			return nil, asInput(err)
+		}
+		failing = slices.DeleteFunc(failing, func(c Cell) bool { return c.Example != o.Example })
+	}
+	if o.Cell == "" {
+		return failing, nil
+	}
+	i := slices.IndexFunc(failing, func(c Cell) bool { return c.ID == o.Cell })
+	if i < 0 {
+		return nil, pipelines.InputErrorf("the history has no failing cell %q", o.Cell)
+	}
+	named := failing[i]
+	return slices.DeleteFunc(failing, func(c Cell) bool {
+		// Only cells of the named one's runner label are sure to run here.
+		runsHere := c.RunsOn == named.RunsOn && c.GPU <= named.GPU
+		return !runsHere || !c.Failure.Is(named.Failure.Signature)
+	}), nil
+}
+
+// openLike opens a runner that prefers the engine in which the cells failed.
+func (p *Project) openLike(ctx context.Context, failing []Cell, options pipelines.Options) (*pipelines.Runner, error) {
+	cells := make([]matrix.Cell, len(failing))
+	for i, c := range failing {
+		cells[i], _ = p.file.CellOf(c) // bisect.Failing has checked
+		if c.Env != nil {
+			options.Prefer = c.Env.Engine
+			// A cell that failed on a host is not to be skipped on one.
+			options.AnyOS = options.AnyOS || c.Env.Engine == host.Name
+		}
+	}
+	return p.openRunner(ctx, cells, options)
+}

@@ -1,0 +1,70 @@
+package app
+
+import (
+	"context"
+	"time"
+
+	"faultline/internal/state"
+	"faultline/pipelines"
+)
+
+// PlanOptions say which cells to plan, and how to share them out.
+type PlanOptions struct {
+	Selection
+	Shards int    // at most this many; with Out, 0 goes by the cells' past durations
+	Out    string // a file to write the plan to, for RunOptions.Plan
+}
+
+// Plan returns the cells, without running them. A floating value that cannot be resolved is an error beside the
+// plan, unless the plan goes to Out.
+func (p *Project) Plan(ctx context.Context, o PlanOptions) (*Run, error) {
+	if o.Shards < 0 {
+		return nil, pipelines.InputErrorf("--shards cannot be %d", o.Shards)
+	}
+	s, err := p.selectJobs(ctx, o.Selection, "")
+	if err != nil {
+		return nil, err
+	}
+	plan := s.run
+	plan.Estimate = pipelines.Estimate(s.jobs, s.history)
+	if o.Shards > 0 || o.Out != "" {
+		if err := pipelines.Shard(s.jobs, o.Shards, true); err != nil {
+			return nil, err
+		}
+	}
+	var unresolved error
+	plan.Cells = make([]Cell, len(s.jobs))
+	for i, job := range s.jobs {
+		plan.Cells[i] = job.Record()
+		if unresolved == nil {
+			unresolved = job.Cell.Unresolved()
+		}
+	}
+	if o.Out == "" {
+		return plan, unresolved
+	}
+	// One source that is down must not cost the other cells their night. Its own end as errors when they run.
+	plan.ID = state.NewID(time.Now())
+	plan.Commit = p.pipeline.Checkout(ctx).Commit
+	if err := state.WriteJSON(o.Out, plan); err != nil {
+		return nil, pipelines.InputErrorf("cannot write the plan: %w", err)
+	}
+	return plan, nil
+}
+
+// Why says why the plan has, or lacks, a cell that matches a rule such as "spark=4.0.1,scala=2.12.20".
+func (p *Project) Why(ctx context.Context, selection Selection, rule string) ([]string, error) {
+	s, err := p.selectJobs(ctx, selection, "")
+	if err != nil {
+		return nil, err
+	}
+	parsed, err := p.file.ParseRule(rule)
+	if err != nil {
+		return nil, pipelines.InputErrorf("--why: %w", err)
+	}
+	reasons := p.file.Why(s.selection, s.plan, parsed)
+	if len(reasons) == 0 {
+		return nil, pipelines.InputErrorf("--why: no selected example matches %s", parsed)
+	}
+	return reasons, nil
+}

@@ -1,0 +1,78 @@
+package cell
+
+import (
+	"fmt"
+	"runtime"
+	"slices"
+	"strings"
+
+	"faultline/internal/matrix"
+	"faultline/pipelines/internal/engine/host"
+	"faultline/pipelines/internal/gpu"
+	"faultline/pipelines/internal/sandbox"
+)
+
+// admit returns where the cell runs, or why this machine cannot run it.
+func (m *Machine) admit(c matrix.Cell, spec *matrix.Spec) (in *sandbox.Sandbox, refusal string) {
+	in = m.Main
+	if spec.Image == "" && spec.Dockerfile == "" && in.Engine.Traits().Images {
+		if m.Local == nil {
+			return nil, fmt.Sprintf("the example has no image for %s to run; give it `image`, or use --engine host", in.Engine.Traits().Name)
+		}
+		in = m.Local
+	}
+	traits := in.Engine.Traits()
+	if !traits.Images {
+		if refusal := m.HostRefuses(c, spec); refusal != "" {
+			return nil, refusal
+		}
+	}
+	for _, name := range spec.Secrets {
+		if m.Env.Get(name) == "" {
+			return nil, fmt.Sprintf("the secret %s is not set", name)
+		}
+	}
+	if spec.Memory > 0 && !traits.Memory {
+		m.Note("the %s engine cannot enforce `memory`", traits.Name)
+	}
+	if spec.GPU > 0 && !m.BuildOnly {
+		refusal = m.Pool.Unfit(GPUNeed(spec))
+	}
+	return in, refusal
+}
+
+// GPUNeed returns what a cell's test asks of the pool.
+func GPUNeed(spec *matrix.Spec) gpu.Need {
+	return gpu.Need{Count: spec.GPU, Share: spec.GPUShare, CUDA: spec.CUDA}
+}
+
+// HostRefuses says why the host, which has no images, cannot stand in for the cell's, or "".
+func (m *Machine) HostRefuses(c matrix.Cell, spec *matrix.Spec) string {
+	this := host.ThisOS()
+	platform := runtime.GOOS + "/" + runtime.GOARCH
+	namesThisOS := func(axis string) bool { return c.Value(axis) != nil && this.NamedBy(c.Value(axis).Name) }
+	switch {
+	case spec.Dockerfile != "":
+		return "the host engine cannot build a Dockerfile; install Docker, Podman or Dagger"
+	case spec.Platform != "" && !strings.HasPrefix(spec.Platform+"/", platform+"/"):
+		return fmt.Sprintf("it is for %s, and this machine is %s", spec.Platform, platform)
+	case m.AnyOS, len(spec.ImageAxes) == 0:
+		return ""
+	case this.NamedBy(spec.Image), slices.ContainsFunc(spec.ImageAxes, namesThisOS):
+		return ""
+	}
+	return fmt.Sprintf("it needs the image %s, and the host engine has only this machine's %s", spec.Image, this)
+}
+
+// lacksGPU says why the test cannot have its devices here, or "".
+func (t *Trial) lacksGPU() string {
+	switch have := t.machine.Pool.Size(); {
+	case t.spec.GPU == 0:
+		return ""
+	case have == 0:
+		return fmt.Sprintf("the test needs a GPU, and none is here (%v)", t.machine.NoGPU)
+	case have < t.spec.GPU:
+		return fmt.Sprintf("the test needs %d GPUs, and this machine has %d", t.spec.GPU, have)
+	}
+	return t.box.Engine.Traits().NoGPU
+}

@@ -1,0 +1,306 @@
+package cell
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"maps"
+	"path"
+	"slices"
+	"strconv"
+	"time"
+
+	"faultline/internal/matrix"
+	"faultline/internal/panics"
+	"faultline/internal/record"
+	"faultline/internal/triage"
+	"faultline/pipelines/internal/engine"
+	"faultline/pipelines/internal/engine/host"
+	"faultline/pipelines/internal/git"
+	"faultline/pipelines/internal/gpu"
+	"faultline/pipelines/internal/sandbox"
+	"faultline/pipelines/internal/tree"
+)
+
+// build takes the cell up to where its test starts.
+func (t *Trial) build(ctx context.Context) error {
+	m := t.machine
+	t.env = record.Env{Engine: t.box.Engine.Traits().Name, Commit: cmp.Or(t.pins.Project, m.Work.Head(ctx).Commit)}
+	var err error
+	t.source, err = m.source(ctx, t.spec, t.pins.Project)
+	if errors.Is(err, errAbsent) {
+		return &ending{status: record.Skipped, reason: err.Error()}
+	} else if err != nil {
+		return err
+	}
+	t.env.Source = t.source.identity(t.cell)
+	var imported *tree.Set
+	if m.Import != "" {
+		if imported, err = t.importBuild(ctx); err != nil {
+			return err
+		}
+	}
+	base, err := t.image(ctx)
+	if err != nil {
+		return err
+	}
+	t.builds++
+	at := &buildState{layer: base}
+	for i := range t.spec.Setup {
+		if at.layer, err = t.setup(ctx, base, at.layer, i); err != nil {
+			return err
+		}
+	}
+	if at.toolchain, err = t.toolchain(ctx, base, "cell", t.spec.Build.Conda); err != nil {
+		return err
+	}
+	if imported != nil {
+		at.files = []*tree.Set{imported}
+		t.ready = at
+		return nil
+	}
+	if at.files, _, err = t.files(ctx, t.spec.Setup, t.spec.Build); err != nil {
+		return err
+	}
+	t.unbuilt = at
+	if t.spec.Build.Script == "" && m.Export == "" {
+		t.ready = at
+		return nil
+	}
+	return t.compile(ctx, at)
+}
+
+// ImageOf returns the image that a cell asks for, without the files of its Dockerfile.
+func ImageOf(spec *matrix.Spec) engine.Image {
+	image := engine.Image{Ref: spec.Image, Platform: spec.Platform}
+	if spec.Dockerfile != "" {
+		image.Secrets = spec.Secrets
+		image.Args = map[string]string{}
+		for _, arg := range spec.Args {
+			image.Args[arg.Name] = arg.Text
+		}
+	}
+	return image
+}
+
+func (t *Trial) image(ctx context.Context) (*sandbox.Layer, error) {
+	var image engine.Image
+	if t.box.Engine.Traits().Images {
+		image = ImageOf(t.spec)
+		image.Pull = t.machine.Pull
+		t.env.Image = t.spec.Image
+		if t.spec.Dockerfile != "" {
+			image.Context = t.source.context
+			image.Dockerfile = t.source.dockerfile
+			t.env.Image = "dockerfile:" + sandbox.Hash(t.source.hash, image.Dockerfile, t.spec.Args, image.Platform)
+		}
+		t.begin(record.StageImage, t.spec.Image)
+	} else {
+		t.env.OS = host.ThisOS().String()
+	}
+	base, err := t.pinnedOr(ctx, image)
+	if err != nil {
+		return nil, t.explained(record.StageImage, err)
+	}
+	t.env.Digest = base.Digest
+	return &sandbox.Layer{Snapshot: base.Snapshot, Key: base.Key}, nil
+}
+
+// pinnedOr gets the digest that the trial is pinned to, if it can, and otherwise the image as it is now.
+func (t *Trial) pinnedOr(ctx context.Context, image engine.Image) (*engine.Base, error) {
+	pin := t.pins.Env
+	if pin != nil && pin.Digest != "" && pin.Image == t.env.Image {
+		base, err := t.box.Base(ctx, engine.Image{Ref: pin.Digest, Platform: image.Platform}, t.spec.Timeout, t.log)
+		if err == nil {
+			return base, nil
+		}
+		t.machine.Note("%s is no longer available as %s, so it is taken as it is now", pin.Image, pin.Digest)
+	}
+	return t.box.Base(ctx, image, t.spec.Timeout, t.log)
+}
+
+func (t *Trial) toolchain(ctx context.Context, base *sandbox.Layer, step string, specs []string) (*sandbox.Toolchain, error) {
+	if len(specs) == 0 {
+		return nil, nil
+	}
+	var pins []string
+	if pin := t.pins.Env; pin != nil && slices.Equal(pin.Specs[step], specs) {
+		pins = pin.Packages[step]
+	}
+	t.begin(record.StageToolchain, "")
+	toolchain, err := t.box.Toolchain(ctx, base, t.spec.Platform, specs, pins, t.log)
+	if err != nil {
+		return nil, t.explained(record.StageToolchain, err)
+	}
+	if t.env.Packages == nil {
+		t.env.Packages = map[string][]string{}
+		t.env.Specs = map[string][]string{}
+	}
+	t.env.Packages[step] = toolchain.Packages
+	t.env.Specs[step] = specs
+	return toolchain, nil
+}
+
+func (t *Trial) setup(ctx context.Context, base, on *sandbox.Layer, i int) (*sandbox.Layer, error) {
+	step := t.spec.Setup[i]
+	number := strconv.Itoa(i + 1)
+	toolchain, err := t.toolchain(ctx, base, "setup "+number, step.Conda)
+	if err != nil {
+		return nil, err
+	}
+	files, hash, err := t.files(ctx, t.spec.Setup[:i], step)
+	if err != nil {
+		return nil, err
+	}
+	t.begin(record.StageSetup, number)
+	job, collected := t.job(ctx, step, &buildState{toolchain: toolchain, files: files}, false)
+	layer, outcome, err := t.box.Setup(ctx, on, job, hash)
+	if outcome.Cached {
+		t.log.say("cached")
+	}
+	return layer, t.judge(record.StageSetup, outcome, collected, err)
+}
+
+// files returns what the step adds to the tree, with its hash: the example's files and the commits that
+// the steps before it were not given.
+func (t *Trial) files(ctx context.Context, before []matrix.Step, step matrix.Step) (sets []*tree.Set, hash string, err error) {
+	own, err := t.source.portion(before, step)
+	if err != nil {
+		return nil, "", err
+	}
+	if own.Set != nil {
+		sets = append(sets, own.Set)
+	}
+	for _, b := range step.Values {
+		if !b.Value.IsCommit() || slices.ContainsFunc(before, func(s matrix.Step) bool { return slices.Contains(s.Values, b) }) {
+			continue
+		}
+		dir, err := t.machine.Work.Open(git.Locate(t.machine.File.Dir, b.Axis.Git.URL)).Checkout(ctx, b.Value.Name)
+		if err != nil {
+			return nil, "", err
+		}
+		sets = append(sets, &tree.Set{Root: dir, To: path.Join(sandbox.SourcesDir, b.Axis.Name)})
+	}
+	return sets, own.hash, nil // a commit's hash is in the step's variables
+}
+
+func (t *Trial) compile(ctx context.Context, on *buildState) error {
+	t.begin(record.StageBuild, "")
+	noTest := t.spec.Test.Script == ""
+	job, collected := t.job(ctx, t.spec.Build, on, noTest)
+	job.Records = sandbox.Records{Commands: t.spec.Record, When: sandbox.AfterFailure}
+	if noTest || t.machine.BuildOnly || t.lacksGPU() != "" { // no step follows
+		job.Records.When = sandbox.After
+		collected.keep = true
+	}
+	collected.export = t.machine.Export != ""
+	layer, outcome, err := t.box.Build(ctx, on.layer, job)
+	if layer != nil {
+		t.ready = &buildState{layer: layer, private: true, toolchain: on.toolchain}
+	}
+	err = t.judge(record.StageBuild, outcome, collected, err)
+	if err != nil || (noTest && !t.machine.Shell) {
+		t.Close() // to try such a cell again is to build it again
+	}
+	return err
+}
+
+func (t *Trial) test(ctx context.Context) error {
+	switch lack := t.lacksGPU(); {
+	case t.spec.Test.Script == "":
+		return nil
+	case t.machine.BuildOnly, t.noTests:
+		return &ending{status: record.Built, reason: "--build-only"}
+	case lack != "":
+		return t.machine.cannot(record.Built, lack)
+	}
+	job, collected := t.job(ctx, t.spec.Test, t.ready, true)
+	job.Records = sandbox.Records{Commands: t.spec.Record, When: sandbox.Before}
+	job.Last = t.once
+	return t.withDevices(ctx, func(devices []gpu.Device) error {
+		t.begin(record.StageTest, "")
+		job.Devices = devices
+		outcome, err := t.box.Test(ctx, t.ready.layer, job)
+		return t.judge(record.StageTest, outcome, collected, err)
+	})
+}
+
+// withDevices leases the test's devices. The cell gives up its job slot, so that builds go on meanwhile.
+func (t *Trial) withDevices(ctx context.Context, test func([]gpu.Device) error) error {
+	if t.spec.GPU == 0 || t.lacksGPU() != "" {
+		return test(nil)
+	}
+	m := t.machine
+	t.leaveSlot()
+	m.Emit(record.Event{Kind: record.EventStage, Cell: &t.result, Stage: record.StageTest, Text: "waiting for a GPU"})
+	asked := time.Now()
+	lease, err := m.Pool.Acquire(ctx, GPUNeed(t.spec))
+	if err != nil {
+		return err
+	}
+	defer lease.Release()
+	leased := time.Now()
+	t.started = t.started.Add(leased.Sub(asked)) // waiting is not the cell's own time
+	t.env.Driver = lease.Devices[0].Driver
+	t.env.GPUs = nil
+	for _, d := range lease.Devices {
+		t.env.GPUs = append(t.env.GPUs, d.Name)
+	}
+	err = test(lease.Devices)
+	t.result.GPUTime += secondsSince(leased) * float64(len(lease.Devices))
+	var end *ending
+	if errors.As(err, &end) && end.failure != nil && triage.FatalGPU(*end.failure) {
+		m.Pool.Retire(lease.Devices)
+		m.Note("%v had a fatal fault, and gets no more tests in this run", gpu.UUIDs(lease.Devices))
+		end.status = record.Error
+		end.reason = end.failure.Cause
+		end.retired = true
+	}
+	return err
+}
+
+// job returns a step ready to run, and the collector of what it leaves. The last step of a cell is the one
+// whose reports count.
+func (t *Trial) job(ctx context.Context, step matrix.Step, on *buildState, last bool) (sandbox.Job, *collector) {
+	collected := &collector{trial: t, last: last, keep: last}
+	job := sandbox.Job{
+		Script:    step.Script,
+		Shell:     t.spec.Shell,
+		Dir:       t.source.dir,
+		Env:       step.Env,
+		Toolchain: on.toolchain,
+		Caches:    t.spec.Caches,
+		Secrets:   t.spec.Secrets,
+		Timeout:   t.spec.Timeout,
+		Files:     on.files,
+		Memory:    t.spec.Memory,
+		Shm:       t.spec.Shm,
+		Log:       t.log,
+		Collect: func(o sandbox.Outcome, fetch engine.Fetch) error {
+			// A panic is caught here already, so that the engine still cleans up after the step.
+			return panics.Catch(func() error { return collected.collect(ctx, o, fetch) })
+		},
+	}
+	if job.Script == "" {
+		job.Shell = []string{"sh"} // a build that is there only to be exported
+	}
+	for _, b := range step.Values {
+		if b.Value.IsCommit() {
+			job.Sources = append(job.Sources, b.Axis.Name)
+		}
+	}
+	return job, collected
+}
+
+func (t *Trial) begin(stage record.Stage, detail string) {
+	t.log.begin(string(stage) + " " + detail)
+	t.machine.Emit(record.Event{Kind: record.EventStage, Cell: &t.result, Stage: stage})
+}
+
+// observe notes what a step saw of the system that it ran on.
+func (t *Trial) observe(o sandbox.Outcome) {
+	t.env.OS = cmp.Or(o.OS, t.env.OS)
+	if o.Records != nil {
+		t.env.Records = maps.Clone(o.Records)
+	}
+}

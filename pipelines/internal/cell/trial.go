@@ -1,0 +1,222 @@
+package cell
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"faultline/internal/matrix"
+	"faultline/internal/record"
+	"faultline/internal/state"
+	"faultline/pipelines/internal/gpu"
+	"faultline/pipelines/internal/sandbox"
+	"faultline/pipelines/internal/tree"
+)
+
+const (
+	// infraRetries is how often a cell is tried again after the infrastructure failed it.
+	infraRetries = 2
+	infraPause   = 500 * time.Millisecond
+)
+
+// Trial is one cell on its way through the stages. It is not safe for concurrent use.
+type Trial struct {
+	machine *Machine
+	cell    matrix.Cell
+	pins    Pins
+	folder  string // for its log and artifacts, relative to the state folder
+	once    bool   // a build is tested only once, so the test may spoil it
+	noTests bool
+
+	spec     *matrix.Spec
+	box      *sandbox.Sandbox
+	source   *source
+	env      record.Env
+	ready    *buildState // what the test starts from; nil until it is built
+	unbuilt  *buildState // what the build starts from
+	imported string      // the unpacked export
+	log      *cellLog
+	result   record.Cell
+	started  time.Time
+	attempts int
+	builds   int
+	hasSlot  bool
+}
+
+// buildState is what a step starts from.
+type buildState struct {
+	layer     *sandbox.Layer
+	private   bool // the layer is in no cache, so this trial releases it
+	toolchain *sandbox.Toolchain
+	files     []*tree.Set // not yet in the layer
+}
+
+// Prepare returns a trial of the cell, and does no work yet. Its log and artifacts go below folder, which
+// is relative to the state folder. Close must follow.
+func (m *Machine) Prepare(cell matrix.Cell, pins Pins, folder string) *Trial {
+	return &Trial{machine: m, cell: cell, pins: pins, folder: folder}
+}
+
+// Run tests a cell of a matrix run. If it fails, it is tried again from a clean build, up to Retries times,
+// unless its failure was foreseen.
+func (m *Machine) Run(ctx context.Context, cell matrix.Cell, pins Pins, folder string) record.Cell {
+	t := m.Prepare(cell, pins, folder)
+	defer t.Close()
+	t.once = true
+	result := t.Test(ctx)
+	for range m.Retries {
+		if result.Status != record.Failed || cell.Allows(result.Failure, time.Now()) != nil {
+			break
+		}
+		t.Close()
+		next := t.Test(ctx)
+		if next.Status == "" {
+			return next
+		}
+		if next.Status == record.Passed {
+			result.Status = record.Flaky
+			result.Tests = next.Tests
+			result.Env = next.Env
+		}
+		result.Attempts = next.Attempts
+		result.Artifacts = append(result.Artifacts, next.Artifacts...)
+		result.Seconds += next.Seconds
+		result.GPUTime += next.GPUTime
+	}
+	return result
+}
+
+// SkipTests makes each later Test end with the build, as `built`.
+func (t *Trial) SkipTests() { t.noTests = true }
+
+// Builds returns how often the cell was built.
+func (t *Trial) Builds() int { return t.builds }
+
+// Close throws the build away.
+func (t *Trial) Close() {
+	if t.ready != nil && t.ready.private {
+		t.ready.layer.Release()
+	}
+	if t.imported != "" {
+		_ = state.Remove(t.imported) // or else with the session
+	}
+	t.ready = nil
+	t.imported = ""
+}
+
+// Test builds the cell unless it is built, and runs its test. After a fault of the infrastructure it tries
+// again from a clean build, and then gives `error`. If ctx ends first, the result has no status.
+// It waits for one of the machine's job slots, and applies no allow-failure rule.
+func (t *Trial) Test(ctx context.Context) record.Cell {
+	defer t.leaveSlot()
+	t.result = t.cell.Record()
+	faults := 0
+	for {
+		end := t.attempt(ctx, t.test)
+		if ctx.Err() != nil && end.status != record.Passed {
+			return t.cell.Record()
+		}
+		if t.result.Status == record.Error && errors.Is(end.cause, gpu.ErrExhausted) {
+			t.result.Reason += "; " + end.reason // the fault says more than its consequence
+			return t.result
+		}
+		t.finish(end)
+		if end.status != record.Error || end.final {
+			return t.result
+		}
+		t.Close()
+		// A fault that retires a device is not counted, since the devices run out.
+		if !end.retired {
+			faults++
+		}
+		if faults > infraRetries {
+			return t.result
+		}
+		t.machine.Note("%s: trying again after a fault of the infrastructure: %s", t.cell, end.reason)
+		select {
+		case <-time.After(infraPause << max(0, faults-1)):
+		case <-ctx.Done():
+		}
+	}
+}
+
+func (t *Trial) finish(end *ending) {
+	end.writeTo(&t.result)
+	t.result.Attempts = t.attempts
+	if t.env.Engine != "" {
+		t.result.Env = new(t.env)
+	}
+}
+
+// attempt takes the cell through the stages once, with last as the final one.
+func (t *Trial) attempt(ctx context.Context, last func(context.Context) error) *ending {
+	err := t.runStages(ctx, last)
+	end := &ending{status: record.Passed}
+	if err != nil && !errors.As(err, &end) {
+		return t.machine.fault(err)
+	}
+	return end
+}
+
+func (t *Trial) runStages(ctx context.Context, last func(context.Context) error) error {
+	if err := t.admit(); err != nil {
+		return err
+	}
+	if err := t.takeSlot(ctx); err != nil {
+		return err
+	}
+	t.attempts++
+	t.started = time.Now()
+	t.result.Tests = nil
+	t.result.Findings = nil
+	err := t.logged(func() error {
+		if t.ready == nil {
+			if err := t.build(ctx); err != nil {
+				return err
+			}
+		}
+		return last(ctx)
+	})
+	t.result.Seconds += secondsSince(t.started)
+	return err
+}
+
+func secondsSince(start time.Time) float64 {
+	return time.Since(start).Round(time.Millisecond).Seconds()
+}
+
+func (t *Trial) admit() error {
+	if t.box != nil {
+		return nil
+	}
+	if err := t.cell.Unresolved(); err != nil {
+		return permanent{err}
+	}
+	spec, err := t.cell.Spec()
+	if err != nil {
+		return &ending{status: record.Skipped, reason: err.Error()} // a probed value that the example cannot take
+	}
+	box, refusal := t.machine.admit(t.cell, spec)
+	if refusal != "" {
+		return t.machine.cannot(record.Skipped, refusal)
+	}
+	t.spec = spec
+	t.box = box
+	return nil
+}
+
+func (t *Trial) takeSlot(ctx context.Context) error {
+	if t.hasSlot {
+		return ctx.Err()
+	}
+	err := t.machine.Slots.Acquire(ctx, 1)
+	t.hasSlot = err == nil
+	return err
+}
+
+func (t *Trial) leaveSlot() {
+	if t.hasSlot {
+		t.machine.Slots.Release(1)
+		t.hasSlot = false
+	}
+}

@@ -1,0 +1,151 @@
+package git
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+)
+
+// WorkTree is the user's own checkout, as seen from a folder in it. It is safe for concurrent use.
+type WorkTree struct {
+	Client
+	Dir string
+
+	once sync.Once
+	head Head
+}
+
+// Head is the state of a work tree. It is zero if the folder is in no repository.
+type Head struct {
+	Root   string
+	Commit string
+	Dirty  bool
+}
+
+func (w *WorkTree) run(ctx context.Context, args ...string) (string, error) {
+	return command{workTree: w.Dir, env: w.Env, extra: []string{"GIT_OPTIONAL_LOCKS=0"}}.run(ctx, args...)
+}
+
+// line runs a command that prints one line.
+func (w *WorkTree) line(ctx context.Context, args ...string) (string, error) {
+	out, err := w.run(ctx, args...)
+	return strings.TrimSpace(out), err
+}
+
+// Head returns the state that the work tree had when it was first asked.
+func (w *WorkTree) Head(ctx context.Context) Head {
+	w.once.Do(func() {
+		out, err := w.run(ctx, "rev-parse", "--show-cdup", "HEAD")
+		if err != nil {
+			return
+		}
+		up, commit, _ := strings.Cut(out, "\n")
+		changes, _ := w.run(ctx, "status", "--porcelain", "--untracked-files=no")
+		w.head = Head{filepath.Join(w.Dir, up), strings.TrimSpace(commit), changes != ""}
+	})
+	return w.head
+}
+
+// Commit returns the full hash of a revision.
+func (w *WorkTree) Commit(ctx context.Context, revision string) (string, error) {
+	if IsHash(revision) {
+		return revision, nil
+	}
+	return w.line(ctx, "rev-parse", "--verify", "--end-of-options", revision+"^{commit}")
+}
+
+// Repos returns where the work tree's commits can be fetched: from itself, and then from its origin, which
+// has what a shallow clone lacks.
+func (w *WorkTree) Repos(ctx context.Context) []*Repo {
+	root := w.Head(ctx).Root
+	repos := []*Repo{w.Open(root)}
+	if origin := w.origin(ctx); origin != "" {
+		repos = append(repos, w.Open(Locate(root, origin)))
+	}
+	return repos
+}
+
+func (w *WorkTree) origin(ctx context.Context) string {
+	url, _ := w.line(ctx, "config", "--get", "remote.origin.url")
+	return url
+}
+
+// Site returns the URL that the work tree was cloned from, without credentials, or "".
+func (w *WorkTree) Site(ctx context.Context) string { return Redact(w.origin(ctx)) }
+
+// FilesAt returns a folder with the repository's files at a commit.
+func (w *WorkTree) FilesAt(ctx context.Context, commit string) (dir string, err error) {
+	if w.Head(ctx).Root == "" {
+		return "", fmt.Errorf("cannot check out %s: the matrix file is not in a git repository", commit)
+	}
+	for _, repo := range w.Repos(ctx) {
+		if dir, err = repo.Checkout(ctx, commit); err == nil {
+			break
+		}
+	}
+	return dir, err
+}
+
+// ForkPoint returns where the work tree's branch left a commit's. A shallow clone may not know, and gives
+// the commit itself.
+func (w *WorkTree) ForkPoint(ctx context.Context, commit string) string {
+	if fork, err := w.line(ctx, "merge-base", commit, "HEAD"); err == nil {
+		return fork
+	}
+	return commit
+}
+
+// ChangedSince lists the files that differ from a commit's or are new, relative to the root.
+func (w *WorkTree) ChangedSince(ctx context.Context, commit string) ([]string, error) {
+	root := command{workTree: cmp.Or(w.Head(ctx).Root, w.Dir), env: w.Env}
+	edited, err := root.run(ctx, "diff", "--name-only", "--no-renames", "-z", commit, "--")
+	if err != nil {
+		return nil, err
+	}
+	added, err := root.run(ctx, "ls-files", "--others", "--exclude-standard", "-z")
+	return fileNames(edited + added), err
+}
+
+// Show returns the text that a file of Dir had at a commit, or "".
+func (w *WorkTree) Show(ctx context.Context, commit, name string) string {
+	text, _ := w.run(ctx, "show", commit+":./"+name)
+	return text
+}
+
+// Files lists what git would not ignore in a folder, which need not be in a repository. A submodule is one entry.
+func (c Client) Files(ctx context.Context, dir string) ([]string, error) {
+	list := func(extra ...string) ([]string, error) {
+		inDir := command{workTree: dir, env: c.Env, extra: extra}
+		out, err := inDir.run(ctx, "ls-files", "-z", "--cached", "--others", "--exclude-standard")
+		// A submodule that is not checked out lists itself.
+		return slices.DeleteFunc(fileNames(out), func(name string) bool { return name == "./" }), err
+	}
+	if names, err := list(); len(names) > 0 {
+		return names, err
+	}
+	// Outside a repository, or in a folder that its repository ignores, an empty one reads .gitignore.
+	empty, err := os.MkdirTemp("", "faultline-git-")
+	if err != nil {
+		return nil, err
+	}
+	defer os.RemoveAll(empty)
+	err = errors.Join(
+		os.Mkdir(filepath.Join(empty, "objects"), 0o777),
+		os.Mkdir(filepath.Join(empty, "refs"), 0o777),
+		os.WriteFile(filepath.Join(empty, "HEAD"), []byte("ref: refs/heads/main\n"), 0o666))
+	if err != nil {
+		return nil, err
+	}
+	return list("GIT_DIR="+empty, "GIT_WORK_TREE=.")
+}
+
+// fileNames splits what git prints under -z.
+func fileNames(out string) []string {
+	return strings.FieldsFunc(out, func(r rune) bool { return r == 0 })
+}

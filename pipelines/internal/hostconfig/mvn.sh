@@ -1,0 +1,89 @@
+#!/bin/sh
+# Stands in front of the real mvn.
+#
+# Each cell has a local repository of its own, so what one installs never reaches another. The shared
+# cache is the first remote repository, for releases only, and gains what a cell had to download.
+# This works alike in every Maven 3, and takes no lock.
+
+real=
+old_ifs=$IFS
+IFS=:
+for dir in $PATH; do
+  if [ -z "$real" ] && [ "$dir" != "${0%/*}" ] && [ -x "$dir/mvn" ]; then real=$dir/mvn; fi
+done
+IFS=$old_ifs
+if [ -z "$real" ]; then
+  echo "mvn: command not found" >&2
+  exit 127
+fi
+
+hostconfig=${0%/bin/mvn}
+shared=${FAULTLINE_MAVEN_CACHE-}
+own=$FAULTLINE_PRIVATE/m2
+user_settings=$hostconfig/private/settings.xml
+for arg; do
+  case $arg in
+    -s | -s?* | --settings*) user_settings= ;;
+    -gs* | --global-settings* | -Dmaven.repo.local=*) shared= ;;
+  esac
+done
+if [ -f "$user_settings" ] && [ ! -f "$HOME/.m2/settings.xml" ] && ! grep -qsE -- '(^| )(-s|--settings)' .mvn/maven.config; then
+  set -- -s "$user_settings" "-Dsettings.security=$hostconfig/private/settings-security.xml" "$@"
+fi
+if [ -z "$shared" ]; then exec "$real" "$@"; fi
+
+home=$(readlink -f "$real" 2>/dev/null || echo "$real")
+global=/dev/null
+for file in "${home%/bin/mvn}/conf/settings.xml" "${home%/bin/mvn}/libexec/conf/settings.xml" "${home%/bin/mvn}/opt/maven/conf/settings.xml"; do
+  if [ -f "$file" ]; then global=$file; fi
+done
+mkdir -p "$own" "$shared"
+settings=$FAULTLINE_PRIVATE/settings-$$.xml
+trap 'rm -f "$settings"' EXIT
+
+# The installation's settings, with the cache added. A mirror of exactly its ID keeps the user's mirror
+# of "*" from taking its place. What an image or the user already has in ~/.m2 is a second cache.
+SHARED=$shared SEEDED=$HOME/.m2/repository awk '
+  function url(path) {
+    gsub(/%/, "%25", path); gsub(/ /, "%20", path); gsub(/&/, "%26", path); gsub(/</, "%3C", path); gsub(/#/, "%23", path)
+    return "<url>file://" path "</url>"
+  }
+  function cache(id, path,   policy) {
+    policy = "<id>" id "</id>" url(path) "<releases><checksumPolicy>ignore</checksumPolicy></releases><snapshots><enabled>false</enabled></snapshots>"
+    repositories = repositories "<repository>" policy "</repository>"
+    plugins = plugins "<pluginRepository>" policy "</pluginRepository>"
+    mirrors = mirrors "<mirror><id>" id "</id><mirrorOf>" id "</mirrorOf>" url(path) "</mirror>"
+  }
+  function insert(tag, entry,   at) {
+    sub("<" tag " */>", "", text)
+    if (!(at = index(text, "</" tag ">"))) { at = index(text, "</settings>"); entry = "<" tag ">" entry "</" tag ">" }
+    text = substr(text, 1, at - 1) entry substr(text, at)
+  }
+  { text = text $0 "\n" }
+  END {
+    while ((from = index(text, "<!--")) && (to = index(substr(text, from), "-->"))) text = substr(text, 1, from - 1) substr(text, from + to + 2)
+    if (!index(text, "</settings>")) text = "<settings></settings>"
+    cache("faultline-cache", ENVIRON["SHARED"])
+    if (!system("test -d \"$SEEDED\"")) cache("faultline-home", ENVIRON["SEEDED"])
+    insert("mirrors", mirrors)
+    insert("profiles", "<profile><id>faultline-cache</id><repositories>" repositories "</repositories><pluginRepositories>" plugins "</pluginRepositories></profile>")
+    insert("activeProfiles", "<activeProfile>faultline-cache</activeProfile>")
+    print text
+  }' "$global" >"$settings"
+
+"$real" -gs "$settings" "-Dmaven.repo.local=$own" -Daether.offline.protocols=file "$@"
+status=$?
+
+# Maven notes beside each file which repository it came from; one that was installed here has none.
+cd "$own" && find . -name _remote.repositories ! -path '*-SNAPSHOT/*' -exec awk -F'[>=]' '
+  NF == 3 && $1 !~ /^#/ { file = FILENAME; sub(/[^\/]*$/, "", file); file = file $1
+    if ($2 == "" || $2 ~ /^faultline-/) local[file]; else fetched[file] }
+  END { for (file in fetched) if (!(file in local)) print file }' {} + |
+  while IFS= read -r file; do
+    if [ -f "$file" ] && [ ! -f "$shared/$file" ]; then
+      [ -d "$shared/${file%/*}" ] || mkdir -p "$shared/${file%/*}"
+      partial=$shared/$file.${token:=$(mktemp -u XXXXXXXX)}
+      { cp "$file" "$partial" && mv -f "$partial" "$shared/$file"; } || rm -f "$partial"
+    fi
+  done
+exit $status

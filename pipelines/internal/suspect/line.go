@@ -1,0 +1,56 @@
+package suspect
+
+import (
+	"context"
+	"slices"
+
+	"faultline/internal/conclude"
+	"faultline/internal/record"
+)
+
+// line is most of a suspect that has one name and a list of values, with nothing inside them and no remedy.
+type line struct {
+	name   string
+	kind   record.ChangeKind
+	values []string // from the good end's side to the bad's
+	fix    bool     // the good end is the newer
+}
+
+func (l *line) Names() []string { return []string{l.name} }
+
+func (l *line) Steps() []Step {
+	steps := make([]Step, len(l.values))
+	for i, value := range l.values {
+		steps[i] = Step{l.name: value}
+	}
+	return steps
+}
+
+func (l *line) Moves(_ context.Context, in Interval) []conclude.Move {
+	return []conclude.Move{l.move(in)}
+}
+
+func (l *line) move(in Interval) conclude.Move {
+	m := conclude.Move{Exact: in.Exact}
+	m.Culprit = record.Culprit{
+		Axis:     l.name,
+		Kind:     l.kind,
+		LastGood: in.Good[l.name],
+		FirstBad: in.Bad[l.name],
+		Fix:      l.fix,
+		Line:     l.values,
+	}
+	m.Between = []string{m.FirstBad}
+	from := slices.Index(l.values, m.LastGood)
+	to := slices.Index(l.values, m.FirstBad)
+	if from >= 0 && from < to {
+		m.Between = l.values[from+1 : to+1]
+	}
+	return m
+}
+
+func (*line) Refines(record.Culprit) bool { return false }
+
+func (*line) Refine(context.Context, conclude.Move) ([]Suspect, error) { return nil, nil }
+
+func (*line) Remedy(record.Culprit) *record.Edit { return nil }

@@ -1,0 +1,98 @@
+// Package advice writes what a bisect tells its reader to do: the command lines that run the two sides of a
+// culprit, and the lines of matrix.yaml that avoid it.
+package advice
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"faultline/internal/record"
+	"faultline/internal/shell"
+)
+
+// Fill returns the bisect with the text of its edit and of its reruns. Text that it already has stays.
+func Fill(b record.Bisect) record.Bisect {
+	b.LastGoodCommand = cmp.Or(b.LastGoodCommand, command(b.LastGoodRerun))
+	b.FirstBadCommand = cmp.Or(b.FirstBadCommand, command(b.FirstBadRerun))
+	b.Remedy = cmp.Or(b.Remedy, remedy(b.Edit))
+	return b
+}
+
+// FillAll is Fill for each of a run's bisects.
+func FillAll(bisects []record.Bisect) (filled []record.Bisect) {
+	for _, b := range bisects {
+		filled = append(filled, Fill(b))
+	}
+	return filled
+}
+
+func command(r *record.Rerun) string {
+	if r == nil {
+		return ""
+	}
+	words := []string{"run", "--profile", "all", "--example", r.Example}
+	if len(r.Set) > 0 {
+		words = append(words, "--set", strings.Join(r.Set, ","))
+	}
+	if r.AnyOS {
+		words = append(words, "--any-os")
+	}
+	if r.From != "" {
+		words = []string{"repro", r.Cell, "--from", r.From}
+	}
+	line := r.Command + " " + shell.Join(words...)
+	if r.Commit != "" {
+		return shell.Join("git", "switch", "--detach", r.Commit) + " && " + line
+	}
+	return line
+}
+
+func remedy(edit *record.Edit) string {
+	if edit == nil {
+		return ""
+	}
+	var terms []string
+	for _, t := range edit.Terms {
+		terms = append(terms, t.Axis+": "+values(t, edit.Action))
+	}
+	mapping := "{" + strings.Join(terms, ", ") + "}"
+	switch edit.Action {
+	case record.Revert:
+		return shell.Join("git", "revert", edit.Target)
+	case record.PinImage:
+		return "image: " + scalar(edit.Target)
+	case record.PinValues:
+		return fmt.Sprintf("values: %s  # in examples.%s", mapping, edit.Example)
+	case record.Exclude:
+		return fmt.Sprintf("exclude: [%s]  # in examples.%s", mapping, edit.Example)
+	}
+	return "" // an action of a later release
+}
+
+// values writes a term's values. An exclusion of one needs no list.
+func values(t record.Term, action record.Action) string {
+	var list []string
+	for _, value := range t.Values {
+		if t.Commit {
+			list = append(list, "{commit: "+scalar(value)+"}")
+		} else {
+			list = append(list, scalar(value))
+		}
+	}
+	if action == record.Exclude && len(list) == 1 {
+		return list[0]
+	}
+	return "[" + strings.Join(list, ", ") + "]"
+}
+
+var plainScalar = regexp.MustCompile(`^\w[\w.+-]*$`)
+
+func scalar(text string) string {
+	if plainScalar.MatchString(text) {
+		return text
+	}
+	return strconv.Quote(text)
+}
