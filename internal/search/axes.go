@@ -3,17 +3,30 @@ package search
 import (
 	"context"
 	"fmt"
-	"math"
 	"slices"
 
 	"faultline/internal/record"
 )
 
+// A search of axes makes passes over these steps:
+//
+//  1. The ends: the bad end must fail, and the good end must not (checkEnds).
+//  2. The axes: a smallest set of them that makes the good end fail (findCause).
+//  3. The check that reverting that set fixes the bad end (revertStillFailing). If it does not, step 2 is
+//     repeated on what remains, and the bad end has several causes.
+//  4. The releases: the first bad one of each axis in the set (findReleases).
+//
+// Step 2 may use a third of the allowed error. Step 4 gets what step 2 did not use.
+//
+// Invariant: a step runs no probe if the earlier ones already answer it. A later step's probes can unsettle
+// an earlier step, so the result is that of a pass that ran no probe, in which all steps hold at once.
+
 // MaxAxes is the most axes that may differ between the two ends.
 const MaxAxes = 12
 
-// RareRate is the failure rate that the confidence of a NotReproduced speaks of.
-const RareRate = 0.1
+// firstPassError is the error that the first pass allows in choosing the axes. It can be generous, because
+// the probes of an axis's releases will count for that choice too.
+const firstPassError = 0.05
 
 // Space is what lies between a good mix, all zeros, and a bad one, with every axis at its last position.
 type Space struct {
@@ -21,163 +34,113 @@ type Space struct {
 	Allowed func(Mix) bool // whether a mix may be run; nil allows all
 }
 
-// Axes finds a smallest set of changes that brings a failure, and the release of each that does.
+// Axes finds a smallest set of changes that causes a failure, and the release of each that does.
 func Axes(ctx context.Context, space Space, probe Probe, opts Options) (Result, error) {
 	if len(space.Sizes) > MaxAxes {
 		return Result{}, fmt.Errorf("%d axes differ between the two ends; the limit is %d", len(space.Sizes), MaxAxes)
 	}
-	s := &axesSearch{session: newSession(ctx, probe, opts), Space: space, good: make(Mix, len(space.Sizes))}
-	s.bad = make(Mix, len(space.Sizes))
-	for axis, size := range space.Sizes {
-		s.bad[axis] = size - 1
+	s := &axesSearch{tester: newTester(ctx, probe, opts), Space: space}
+	for _, size := range space.Sizes {
+		s.good = append(s.good, 0)
+		s.bad = append(s.bad, size-1)
 	}
-	// The first pass is quick to take an axis, since the probes of its releases will count for it too.
-	if r := s.pass(true); s.stopped != nil && r.Outcome == record.Range {
+	r := s.pass(firstPassError)
+	if s.stopped != nil && r.Outcome == record.Range {
 		return s.finish(r), nil
 	}
-	// A later step's probes can unsettle an earlier step, so the steps are repeated until none needs a probe.
 	for {
 		before := s.probes
-		if r := s.pass(false); s.probes == before {
+		r = s.pass(0)
+		if s.probes == before {
 			return s.finish(r), nil
 		}
 	}
 }
 
+// axesSearch is the state of one call of Axes.
 type axesSearch struct {
-	*session
+	*tester
 	Space
-	good, bad Mix
+	good, bad Mix // the ends
 }
 
+// allowed reports whether a mix may be run. The ends always may, since the caller chose them.
 func (s *axesSearch) allowed(mix Mix) bool {
-	return s.Allowed == nil || slices.Equal(mix, s.good) || slices.Equal(mix, s.bad) || s.Allowed(mix)
+	isEnd := slices.Equal(mix, s.good) || slices.Equal(mix, s.bad)
+	return isEnd || s.Allowed == nil || s.Allowed(mix)
 }
 
-func (s *axesSearch) usable(mix Mix) bool { return s.allowed(mix) && !s.dead(s.at(mix)) }
+// newProblem returns the problem whose points are the mixes.
+func (s *axesSearch) newProblem(o *order, mixes []Mix, allowedError float64) *problem {
+	q := &problem{order: o, mixes: mixes, checkEnds: true, allowedError: allowedError}
+	q.forbidden = map[int]bool{}
+	for x, mix := range mixes {
+		q.forbidden[x] = !s.allowed(mix)
+	}
+	return q
+}
 
-// pass goes through the steps once: the ends, the axes, the releases, the confirmation.
-func (s *axesSearch) pass(quick bool) Result {
-	doubt := 1 - s.Confidence
-	if r, done := s.ends(doubt); done {
+// compare asks whether the failure begins between two mixes, of which the second is known to fail.
+func (s *axesSearch) compare(low, high Mix, allowedError float64) solution {
+	return s.locate(s.newProblem(chain(2), []Mix{low, high}, allowedError))
+}
+
+// pass goes through the steps once. It allows at least minAxesError in choosing the axes.
+func (s *axesSearch) pass(minAxesError float64) Result {
+	allowedError := 1 - s.Confidence
+	r, done := s.checkEnds(allowedError)
+	if done {
 		return r
 	}
 	if len(s.Sizes) == 1 {
-		return s.releases(cause{units: [][]int{{0}}, mass: 1}, s.bad, doubt)
+		return s.findReleases(cause{units: [][]int{{0}}, confidence: 1}, s.bad, allowedError)
 	}
-	// A set of axes that brings the failure to the good end is not yet the cause of the bad end's: it may
-	// only clash with what stayed behind. It is the cause if taking it back mends the bad end.
+	axesError := allowedError / 3
 	var causes []cause
-	axisDoubt := doubt / 3
-	if quick {
-		axisDoubt = max(axisDoubt, 0.05)
-	}
-	for top := s.bad; ; {
-		c, a := s.whichAxes(top, axisDoubt)
-		switch {
-		case a.finding == everywhere:
-			return s.noCulprit(a.mass)
-		case a.finding != located:
-			return s.undecided(append(causes, c), a.mass)
-		case s.stillFails(s.bad, c, doubt) == nil:
-			return s.releases(c, s.bad, doubt-min(1-c.mass, doubt/3))
-		}
+	failing := s.bad
+	for {
+		c, conclusion := s.findCause(failing, max(axesError, minAxesError))
 		causes = append(causes, c)
-		if top = s.stillFails(top, c, doubt); top == nil || slices.Equal(top, s.good) {
-			return s.severalCauses(causes, doubt)
+		switch {
+		case conclusion == failsEverywhere:
+			return s.noCulprit(c.confidence)
+		case conclusion != located:
+			return s.wholeRange(c.confidence, causes...)
+		case s.revertStillFailing(s.bad, c, allowedError) == nil:
+			// A set of axes that makes the good end fail may only clash with the axes that stayed behind.
+			// This one is the cause of the bad end's failure, because reverting it fixes that.
+			return s.findReleases(c, s.bad, allowedError-min(1-c.confidence, axesError))
+		}
+		failing = s.revertStillFailing(failing, c, allowedError)
+		if failing == nil || slices.Equal(failing, s.good) {
+			return s.severalCauses(causes, allowedError)
 		}
 	}
 }
 
-// ends checks that the bad end fails and the good end does not.
-func (s *axesSearch) ends(doubt float64) (r Result, done bool) {
-	good, bad := s.at(s.good), s.at(s.bad)
-	for bad.fresh.failed == 0 {
-		if chanceGone(bad.fresh.passed) >= 1-doubt {
-			// The posterior leans on rare failures being rare, so what is stated is the chance that one
-			// would have shown.
-			return Result{Outcome: record.NotReproduced, Confidence: 1 - math.Pow(1-RareRate, float64(bad.fresh.passed))}, true
-		}
-		if s.dead(bad) && !bad.outage && s.stopped == nil {
-			s.stopped = ErrBadEnd
-		}
-		if s.dead(bad) || !s.test(s.bad) {
-			return s.undecided(nil, 0), true
-		}
-	}
-	if !s.testOnce(s.good) && (good.outage || s.stopped != nil) {
-		return s.undecided(nil, 0), true
-	}
-	if good.fresh.failed == 0 {
-		return Result{}, false
-	}
-	// A steady failure can still be told from a rare flake that looks like it.
-	if len(s.Sizes) == 0 {
-		return s.noCulprit(1), true
-	}
-	switch a := s.compare(s.good, s.bad, doubt); a.finding {
-	case everywhere:
-		return s.noCulprit(a.mass), true
-	case located:
-		return Result{}, false
-	default:
-		return s.undecided(nil, a.mass), true
-	}
-}
-
-// compare asks whether the failure lies between two mixes, of which the second is known to fail.
-func (s *session) compare(low, high Mix, doubt float64) answer {
-	return s.locate(&question{order: chain(2), mixes: []Mix{low, high}, checkEnds: true, doubt: doubt})
-}
-
-// noCulprit tells a good end that keeps failing from a test that flakes.
-func (s *axesSearch) noCulprit(confidence float64) Result {
-	const goodRuns, badRuns = 5, 3
-	good, bad := s.at(s.good), s.at(s.bad)
-	for good.fresh.passed+bad.fresh.passed == 0 {
-		mix := s.good
-		if good.fresh.failed >= goodRuns {
-			mix = s.bad
-		}
-		if good.fresh.failed >= goodRuns && bad.fresh.failed >= badRuns || s.dead(s.at(mix)) {
-			return Result{Outcome: record.BaselineFails, Confidence: confidence}
-		}
-		if !s.test(mix) {
-			return s.undecided(nil, 0)
-		}
-	}
-	return Result{Outcome: record.BothFlaky, Confidence: confidence}
-}
-
-// undecided names every release of the axes in causes, or of all axes if there are none.
-func (s *axesSearch) undecided(causes []cause, confidence float64) Result {
-	failing := slices.Clone(s.good)
+// wholeRange is the result that names every release of the causes' axes, or of all axes if they have none.
+func (s *axesSearch) wholeRange(confidence float64, causes ...cause) Result {
+	failing := s.good
 	for _, c := range causes {
-		for _, axis := range slices.Concat(slices.Concat(c.units...), c.tied) {
-			failing[axis] = s.bad[axis]
-		}
+		failing = moveTo(failing, c.axes(), s.bad)
 	}
 	if slices.Equal(failing, s.good) {
 		failing = s.bad
 	}
-	r := Result{Outcome: record.Range, Confidence: confidence, Culprits: between(s.good, failing)}
-	for i := range r.Culprits {
-		r.Culprits[i].Failing = s.bad
+	culprits := between(s.good, failing)
+	for i := range culprits {
+		culprits[i].Failing = s.bad
 	}
-	return r
+	return Result{Outcome: record.Range, Confidence: confidence, Culprits: culprits}
 }
 
-// between returns a culprit for each axis on which two mixes differ.
+// between returns a culprit for each axis on which failing is ahead of passing.
 func between(passing, failing Mix) []Culprit {
 	var culprits []Culprit
-	for axis := range passing {
-		c := Culprit{Axis: axis, Passing: passing, Failing: failing}
-		for position := passing[axis] + 1; position <= failing[axis]; position++ {
-			c.Candidates = append(c.Candidates, position)
-		}
-		if len(c.Candidates) > 0 {
-			culprits = append(culprits, c)
-		}
+	for _, axis := range movedAxes(passing, failing) {
+		candidates := upTo(failing[axis] + 1)[passing[axis]+1:]
+		c := Culprit{Axis: axis, Passing: passing, Failing: failing, Candidates: candidates}
+		culprits = append(culprits, c)
 	}
 	return culprits
 }

@@ -2,15 +2,19 @@ package search
 
 import "math/bits"
 
-// order is a partial order on points 0 to n-1. Parents come before their children, 0 is below every
-// point, and n-1 is above every point.
+// order is a partial order on the points 0 to top. Parents come before their children, 0 is below every
+// point, and top is above every point.
+//
+// Each point stands for a change, and contains that change and those of all points below it, as a commit
+// contains its ancestors. Throughout the package, x is a point to run and c is a point as the culprit.
 type order struct {
+	top     int
 	parents [][]int
-	down    [][]uint64 // for each point, a bit for itself and each point below it
+	down    [][]uint64 // for each point, a bit for each point that it contains
 }
 
 func newOrder(parents [][]int) *order {
-	o := &order{parents: parents, down: make([][]uint64, len(parents))}
+	o := &order{top: len(parents) - 1, parents: parents, down: make([][]uint64, len(parents))}
 	for x := range parents {
 		o.down[x] = make([]uint64, x/64+1)
 		o.down[x][x/64] = 1 << (x % 64)
@@ -23,6 +27,7 @@ func newOrder(parents [][]int) *order {
 	return o
 }
 
+// chain orders n points in a line.
 func chain(n int) *order {
 	parents := make([][]int, n)
 	for x := 1; x < n; x++ {
@@ -44,10 +49,33 @@ func subsets(k int) *order {
 	return newOrder(parents)
 }
 
-// holds reports whether point x has the change c.
-func (o *order) holds(x, c int) bool { return c <= x && o.down[x][c/64]&(1<<(c%64)) != 0 }
+// contains reports whether x is at or above c.
+func (o *order) contains(x, c int) bool {
+	return c <= x && o.down[x][c/64]&(1<<(c%64)) != 0
+}
 
-// sums returns, for each point, the sum of values over the changes that it holds.
+// atOrBelow returns those of the points that x contains.
+func (o *order) atOrBelow(x int, points []int) []int {
+	return filter(points, func(c int) bool { return o.contains(x, c) })
+}
+
+// atOrAbove returns those of the points that contain c.
+func (o *order) atOrAbove(c int, points []int) []int {
+	return filter(points, func(x int) bool { return o.contains(x, c) })
+}
+
+// minimal returns those of the points that contain none of the others.
+func (o *order) minimal(points []int) []int {
+	return filter(points, func(x int) bool { return len(o.atOrBelow(x, points)) == 1 })
+}
+
+// hasLeast reports whether the first of the points is below all the others.
+func (o *order) hasLeast(points []int) bool {
+	return len(points) > 0 && len(o.atOrAbove(points[0], points)) == len(points)
+}
+
+// sums returns, for each point, the sum of values over the points that it contains. It starts from the
+// first parent's sum, so that only a merge costs more than one addition.
 func (o *order) sums(values []float64) []float64 {
 	sums := make([]float64, len(o.parents))
 	for x, parents := range o.parents {
@@ -61,6 +89,7 @@ func (o *order) sums(values []float64) []float64 {
 			sums[x] += values[x]
 			continue
 		}
+		// A merge adds every point that it contains and its first parent does not.
 		for i, word := range o.down[x] {
 			if i < len(o.down[first]) {
 				word &^= o.down[first][i]

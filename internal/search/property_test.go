@@ -67,7 +67,10 @@ func TestTroubleNeverYieldsAWrongAxisOrRelease(t *testing.T) {
 			}
 			return
 		}
-		named := axesIn(r.Culprits)
+		var named []int
+		for _, c := range r.Culprits {
+			named = append(named, c.Axis)
+		}
 		for axis := range w.truth {
 			if !slices.Contains(named, axis) && !slices.Contains(r.Tied, axis) {
 				t.Fatalf("%s leaves out some of %v", summary(r), w.truth)
@@ -107,7 +110,7 @@ func TestTroubleNeverYieldsAWrongCommit(t *testing.T) {
 			g.Dormant[culprit] = false
 		}
 		o := newOrder(g.Parents)
-		probe := steady(func(m Mix) bool { return o.holds(m[0], culprit) != g.Fix })
+		probe := steady(func(m Mix) bool { return o.contains(m[0], culprit) != g.Fix })
 		r := Commits(t.Context(), g, trouble(t, probe, func(Mix) bool { return false }), Options{MaxProbes: 1000})
 		w := &world{truth: map[int]int{0: culprit}}
 		if !w.right(r) && !w.within(r) || r.Probes == 1000 {

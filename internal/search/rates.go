@@ -1,8 +1,19 @@
 package search
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
-// rates is one account of how often the test fails on each side of the culprit.
+// How often the test fails is unknown, so a hypothesis is judged by averaging over a table of failure rates.
+//
+// For example, a mix on the bad side passes once. That rules out the rows in which the bad side always fails,
+// but not the flaky ones, so the hypothesis keeps about a sixth of its weight. Once other mixes have failed
+// many times and never passed, the flaky rows count for little, and the same pass all but refutes it.
+//
+// The priors of each table add up to 1.
+
+// rates is one possibility for how often the test fails on each side of the culprit.
 type rates struct{ prior, bad, good float64 }
 
 // withCulprit is the prior when there is a culprit. Most failures are steady. The last rows allow for a
@@ -21,49 +32,53 @@ var withoutCulprit = []rates{
 	{0.06, 0.3, 0.3}, {0.07, 0.2, 0.2}, {0.08, 0.1, 0.1}, {0.03, 0.05, 0.05},
 }
 
-// fit is how well one answer explains the runs, and what it then expects of the next.
+// fit is how well one hypothesis explains the runs, and what it then expects of the next.
 type fit struct {
 	logLikelihood float64
 	bad, good     float64 // the chance that a run fails, on each side
 }
 
-// fitRates sums over the rates, for an answer that puts these runs on the bad side and on the good.
-func fitRates(family []rates, bad, good tally) fit {
-	logs := make([]float64, len(family))
-	best := math.Inf(-1)
-	for i, r := range family {
-		logs[i] = logChance(bad, r.bad) + logChance(good, r.good)
-		best = max(best, logs[i])
+// fitRates averages over a table, for a hypothesis that puts these runs on the bad side and on the good.
+func fitRates(table []rates, bad, good tally) fit {
+	var weights []float64
+	for _, r := range table {
+		weights = append(weights, logChance(bad, r.bad)+logChance(good, r.good))
 	}
-	var f fit
-	var total float64
-	for i, r := range family {
-		w := r.prior * math.Exp(logs[i]-best)
-		total, f.bad, f.good = total+w, f.bad+w*r.bad, f.good+w*r.good
+	logScale := expScaled(weights)
+	var total, badSum, goodSum float64
+	for i, r := range table {
+		weight := r.prior * weights[i]
+		total += weight
+		badSum += weight * r.bad
+		goodSum += weight * r.good
 	}
-	return fit{best + math.Log(total), f.bad / total, f.good / total}
+	return fit{logScale + math.Log(total), badSum / total, goodSum / total}
 }
 
-func logChance(t tally, rate float64) float64 {
-	var sum float64
-	if t.failed > 0 {
-		sum += float64(t.failed) * math.Log(rate)
+// expScaled replaces logarithms with their values, scaled so that the largest is 1, because the chance of a
+// long series of runs would underflow. It returns the logarithm of the scale.
+func expScaled(logs []float64) float64 {
+	largest := slices.Max(logs)
+	for i := range logs {
+		logs[i] = math.Exp(logs[i] - largest)
 	}
-	if t.passed > 0 {
-		sum += float64(t.passed) * math.Log(1-rate)
+	return largest
+}
+
+// logChance is the log probability of the runs at a failure rate. A count of zero is skipped, since its
+// logarithm may be infinite.
+func logChance(runs tally, rate float64) float64 {
+	var sum float64
+	if runs.failed > 0 {
+		sum += float64(runs.failed) * math.Log(rate)
+	}
+	if runs.passed > 0 {
+		sum += float64(runs.passed) * math.Log(1-rate)
 	}
 	return sum
 }
 
-// entropy is that of a coin, in bits.
-func entropy(p float64) float64 {
-	if p <= 0 || p >= 1 {
-		return 0
-	}
-	return -p*math.Log2(p) - (1-p)*math.Log2(1-p)
-}
-
-// chanceGone is the probability that a mix never fails, once it has passed so often and never failed.
-func chanceGone(passes int) float64 {
+// chanceNeverFails is the probability, from even odds, that a mix which has only passed never fails.
+func chanceNeverFails(passes int) float64 {
 	return 1 / (1 + math.Exp(fitRates(withCulprit, tally{passed: passes}, tally{}).logLikelihood))
 }

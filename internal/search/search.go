@@ -1,44 +1,76 @@
-// Package search finds which change brought a failure, from probes that may flake or be untestable.
+// Package search finds which change caused a failure, from probes that may flake or be untestable.
 //
-// Every question it asks has one shape. Points are partly ordered, from a good end at the bottom to a bad
-// end at the top. One of them is the culprit: it and all above it fail at an unknown rate, and the rest
-// almost never do. Or there is none, because every point fails alike, or none fails. The search keeps a
-// posterior over the culprit and the rates, runs the probe that says most about the culprit, and stops once
-// one answer is likely enough and has been seen from both sides.
+// # Model
 //
-// [Axes] asks that question of the sets of axes that moved, and then of each guilty axis's releases:
+// A mix is one position on each axis, and a probe is one test run of a mix.
 //
-//	good jdk=11 cccl=2.5, bad jdk=17 cccl=2.8
-//	jdk=11 cccl=2.8 fails            so cccl is enough,
-//	jdk=17 cccl=2.5 passes           and taking it back mends the bad cell;
-//	jdk=17 cccl=2.6 passes, 2.7 fails, and both do again: the culprit is cccl 2.7.
+// Every search is made of problems of one shape. Some mixes, the problem's points, are partly ordered from a
+// good end at the bottom to a bad end at the top. One point is the culprit: it and all points above it fail
+// at an unknown rate, and the rest almost never do. Or there is no culprit, because all points fail alike or
+// none fails. Each of these possibilities is a hypothesis.
 //
-// [Commits] asks it of a commit graph. Both depend only on what has been observed, so a search that is given
-// an earlier one's observations goes on where that one stopped.
+// To solve a problem, the search computes the posterior probability of each hypothesis and runs the probe
+// that says most about which is true. It repeats that until the chance that the likeliest one is wrong is
+// within the allowed error, which is 1 minus the confidence.
+//
+// [Commits] solves one problem, whose points are the commits of a graph. [Axes] solves several, and divides
+// the allowed error among them: first one whose points are the sets of axes that moved, and then one for
+// each axis of the set that fails, whose points are that axis's releases.
+//
+// # Example
+//
+// The good end is jdk=11 cccl=2.5, and the bad end is jdk=17 cccl=2.8.
+//
+//	jdk=17 cccl=2.8 fails    the failure is reproduced
+//	jdk=11 cccl=2.5 passes   and the good end is still good
+//	jdk=11 cccl=2.8 fails    moving cccl alone causes the failure
+//	jdk=17 cccl=2.5 passes   and reverting cccl alone fixes the bad end
+//	jdk=17 cccl=2.6 passes
+//	jdk=17 cccl=2.7 fails    cccl 2.7 is the likeliest culprit
+//
+// The last two are repeated until 2.7 has failed three times and 2.6 has passed four times in a row.
+//
+// # Invariants
+//
+//   - The only state is the list of observations. A search that is given an earlier one's goes on where that
+//     one stopped.
+//   - However sure the posterior is, a culprit is named only after the search's own probes have failed on one
+//     side of it and passed on the other.
+//   - A mix that [Space.Allowed] forbids is never run.
+//   - An infrastructure error or an untestable mix is neither a pass nor a failure. It can widen the result to
+//     a range, but cannot move the blame.
+//   - [Graph.Scores] change the order of the probes, and have no part in the confidence.
+//
+// # Files
+//
+// To solve one problem:
+//
+//	problem.go      what is asked, and the loop that answers it
+//	order.go        the partial order of the points
+//	tester.go       runs probes within the budget, and counts their results
+//	rates.go        the likelihood of some runs, when the failure rate is unknown
+//	posterior.go    the probability of each hypothesis
+//	next_probe.go   what to run next: to learn most (information.go), or to confirm (confirm.go)
+//	solution.go     what is concluded
+//
+// To pose the problems:
+//
+//	commits.go      the one problem of [Commits]
+//	axes.go         the steps of [Axes]: ends.go, axis_sets.go, and releases.go with path.go
 package search
 
 import (
 	"context"
 	"errors"
-	"slices"
 	"time"
 
 	"faultline/internal/record"
 )
 
-// Mix gives each axis a position: 0 is its good end.
-type Mix []int
-
-func (m Mix) with(axis, position int) Mix {
-	m = slices.Clone(m)
-	m[axis] = position
-	return m
-}
-
 // ProbeResult is what a probe showed.
 type ProbeResult int
 
-// The verdicts.
+// The results of a probe.
 const (
 	Good       ProbeResult = iota
 	Bad                    // it showed the failure that is sought
@@ -46,7 +78,7 @@ const (
 	Unrelated              // it failed in another way, which may be a flake
 )
 
-// Probe tests one mix once. An error is the infrastructure's: it is retried, and is never evidence.
+// Probe tests one mix once. An error is the infrastructure's: it is retried, and says nothing about the mix.
 type Probe func(context.Context, Mix) (ProbeResult, error)
 
 // Observation is a probe that ran before the search began.
@@ -56,13 +88,6 @@ type Observation struct {
 	// Reused marks a result from outside the bisect. It narrows the search and confirms nothing.
 	Reused bool
 }
-
-// tally counts test runs.
-type tally struct{ failed, passed int }
-
-func (t tally) plus(u tally) tally  { return tally{t.failed + u.failed, t.passed + u.passed} }
-func (t tally) minus(u tally) tally { return tally{t.failed - u.failed, t.passed - u.passed} }
-func (t tally) runs() int           { return t.failed + t.passed }
 
 // DefaultConfidence is used when Options has none.
 const DefaultConfidence = 0.99
@@ -90,12 +115,12 @@ type Result struct {
 	Probes     int // new ones
 	// Stopped is why the search ended early: ErrBudget, ErrBadEnd, the context's error, or a probe's.
 	Stopped error
-	// Tied lists axes that may have a part in the failure, because no mix that could be run parts them
+	// Tied lists axes that may have a part in the failure, because no mix that could be run separates them
 	// from the culprits.
 	Tied []int
-	// Independent says that each of the culprits brings the failure without the others.
+	// Independent says that each of the culprits causes the failure without the others.
 	Independent bool
-	// Mended says that the bad end was seen to pass with only the first culprit taken back.
+	// Mended says that the bad end was seen to pass with only the first culprit reverted.
 	Mended bool
 }
 

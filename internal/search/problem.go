@@ -1,0 +1,50 @@
+package search
+
+// problem asks which point of an order is the culprit.
+type problem struct {
+	*order
+
+	// By point:
+	mixes     []Mix
+	stats     []*mixStats  // set by locate
+	forbidden map[int]bool // must not be run
+	prior     []float64    // its weight as the culprit; nil weighs all alike
+	guide     []float64    // replaces prior in choosing probes, if the ends are not checked; may be nil
+	dormant   []bool       // taken to change nothing, until one such point is seen to; may be nil
+
+	fix          bool    // the culprit ends the failure: it and all above it pass
+	checkEnds    bool    // run both ends before anything else
+	final        bool    // the solution will be reported, so its two sides are run repeatedly
+	allowedError float64 // the chance of a wrong solution at which to stop
+}
+
+// points returns a new slice of all points, in ascending order.
+func (q *problem) points() []int { return upTo(len(q.mixes)) }
+
+// onBadSide reports whether x has the failure if c is the culprit.
+func (q *problem) onBadSide(x, c int) bool { return q.contains(x, c) != q.fix }
+
+// showsChange reports whether runs look like those of a point that contains the culprit.
+func (q *problem) showsChange(runs tally) bool {
+	if q.fix {
+		return runs.onlyPassed()
+	}
+	return runs.failed > 0
+}
+
+// locate probes until a problem is solved or the search is stopped.
+func (t *tester) locate(q *problem) solution {
+	for _, mix := range q.mixes {
+		q.stats = append(q.stats, t.statsOf(mix))
+	}
+	for {
+		p := t.newPosterior(q)
+		next, best := p.nextProbe()
+		if next == noPoint && p.sureOf(best) {
+			return p.conclude(best)
+		}
+		if next == noPoint || !t.test(q.mixes[next]) {
+			return p.credibleSet()
+		}
+	}
+}
