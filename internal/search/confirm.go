@@ -54,6 +54,35 @@ func (p *posterior) unconfirmed(group int) int {
 	return noPoint
 }
 
+// untestedEnd returns an end that must still be run before the search concludes that no commit fails, or that
+// none has the fix, or else noPoint. Either says that an end does not do what it was picked for, and a low
+// confidence would grant that on little more than the prior: one pass of the middle commit makes noneFail
+// likelier than not. The nearest points that can be run stand in for an end that cannot.
+func (p *posterior) untestedEnd(best estimate) int {
+	if p.checkEnds { // they have been run
+		return noPoint
+	}
+	if best.probability >= DefaultConfidence { // only runs can bring it this high
+		return noPoint
+	}
+	allPass := best.group == p.noneFail
+	neverFixed := p.fix && best.group == allFail
+	runnable := filter(p.points(), p.runnable)
+	var ends []int
+	switch {
+	case allPass && p.fix:
+		ends = p.minimal(runnable)
+	case allPass, neverFixed:
+		ends = p.maximal(runnable)
+	}
+	for _, x := range ends {
+		if p.stats[x].own.count() == 0 {
+			return x
+		}
+	}
+	return noPoint
+}
+
 // usableBelow returns the highest points under c that can be run: its parents, or what stands in for them.
 func (p *posterior) usableBelow(c int) []int {
 	var highest []int

@@ -4,6 +4,7 @@ package search
 //
 //  1. An end, if the problem checks its ends and they have not yet shown what they should.
 //  2. A side of the likeliest group, if that group is likelier than not and is not yet confirmed.
+//     If it names no culprit and would end the search, that is the end which it contradicts.
 //  3. The point whose result says most about which group is true.
 //
 // For a steady failure in a chain, 3 is binary search. For a flaky one a pass says less than a failure, so
@@ -48,7 +49,11 @@ func (p *posterior) nextProbe() (int, estimate) {
 
 	best := p.likeliest(p.probs)
 	if p.sureOf(best) {
-		return p.unconfirmed(best.group), best
+		x := p.unconfirmed(best.group)
+		if x == noPoint {
+			x = p.untestedEnd(best)
+		}
+		return x, best
 	}
 	probs := p.guided
 	guess := p.likeliest(probs)

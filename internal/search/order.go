@@ -69,6 +69,11 @@ func (o *order) minimal(points []int) []int {
 	return filter(points, func(x int) bool { return len(o.atOrBelow(x, points)) == 1 })
 }
 
+// maximal returns those of the points that none of the others contains.
+func (o *order) maximal(points []int) []int {
+	return filter(points, func(c int) bool { return len(o.atOrAbove(c, points)) == 1 })
+}
+
 // hasLeast reports whether the first of the points is below all the others.
 func (o *order) hasLeast(points []int) bool {
 	return len(points) > 0 && len(o.atOrAbove(points[0], points)) == len(points)

@@ -79,6 +79,10 @@ func logChance(runs tally, rate float64) float64 {
 }
 
 // chanceNeverFails is the probability, from even odds, that a mix which has only passed never fails.
+// It is 0 for a mix that has not run, because the even odds alone would meet the lowest confidence.
 func chanceNeverFails(passes int) float64 {
+	if passes == 0 {
+		return 0
+	}
 	return 1 / (1 + math.Exp(fitRates(withCulprit, tally{passed: passes}, tally{}).logLikelihood))
 }

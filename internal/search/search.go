@@ -23,8 +23,8 @@
 //
 //	jdk=17 cccl=2.8 fails    the failure is reproduced
 //	jdk=11 cccl=2.5 passes   and the good end is still good
-//	jdk=11 cccl=2.8 fails    moving cccl alone causes the failure
-//	jdk=17 cccl=2.5 passes   and reverting cccl alone fixes the bad end
+//	jdk=17 cccl=2.5 passes   reverting cccl alone fixes the bad end
+//	jdk=11 cccl=2.8 fails    and moving cccl alone causes the failure
 //	jdk=17 cccl=2.6 passes
 //	jdk=17 cccl=2.7 fails    cccl 2.7 is the likeliest culprit
 //
@@ -36,6 +36,7 @@
 //     one stopped.
 //   - However sure the posterior is, a culprit is named only after the search's own probes have failed on one
 //     side of it and passed on the other.
+//   - Nothing is concluded from the prior alone, however low the confidence.
 //   - A mix that [Space.Allowed] forbids is never run.
 //   - An infrastructure error or an untestable mix is neither a pass nor a failure. It can widen the result to
 //     a range, but cannot move the blame.

@@ -73,6 +73,9 @@ func (s solution) exact() bool {
 // candidates returns the range to report: every point from the lowest that may be the culprit to the lowest
 // that is known to contain it.
 func (s solution) candidates() []int {
+	if s.total.count() == 0 { // the prior alone rules nothing out
+		return s.possible
+	}
 	end := s.top
 	for x := 1; x < s.top; x++ {
 		confirmed := s.conclusion == located && !s.unusable[x] && slices.Contains(s.culprits, x)
