@@ -20,6 +20,9 @@ type clue struct {
 
 // diagnose returns the best explanation in d. Its rank is 0 if there is none.
 func diagnose(d *document, b *book, scheme int) verdict {
+	if len(d.lines) == 0 {
+		return verdict{} // a report may name a failing test and give no text for it
+	}
 	clues, excuse := d.clues(b, scheme)
 	clues = d.rootCauses(clues)
 	clues = d.doubtInfra(clues)

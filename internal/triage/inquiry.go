@@ -95,6 +95,9 @@ func (c *inquiry) withReport(fromLog verdict, scheme int) verdict {
 		if v.rank <= rankTestFailed {
 			v = verdict{kind: record.TestFailure, cause: cmp.Or(firstLine(failure.Message), failure.Name+" failed"), rank: rankSymptom, excerpt: v.excerpt}
 			v.identity = []string{v.cause}
+			if strings.TrimSpace(failure.Name+failure.Message) == "" {
+				v.cause = "a test failed"
+			}
 			if failure.Message != "" && !symptom.MatchString(failure.Message) {
 				v.rank = rankThrown
 			}
