@@ -119,7 +119,17 @@ func (c *crash) setFrame(text string) {
 }
 
 func demangled(text string) string {
-	return mangled.ReplaceAllStringFunc(text, func(name string) string { return demangle.Filter(name, demangle.MaxLength(12)) })
+	return mangled.ReplaceAllStringFunc(text, demangleSymbol)
+}
+
+// demangleSymbol returns the symbol as it is if it is malformed, which can make the library panic.
+func demangleSymbol(symbol string) (name string) {
+	defer func() {
+		if recover() != nil {
+			name = symbol
+		}
+	}()
+	return demangle.Filter(symbol, demangle.MaxLength(12)) // 2^12 bytes
 }
 
 // functionName drops a C++ function's template and call arguments, return type and clone suffix, which
