@@ -7,169 +7,217 @@ import (
 	"io"
 )
 
+// A long log passes through one buffer:
+//
+//	| maxTrace         | blockSize    | keepEnds                |
+//	| already searched | searched now | may prove to be the end |
+//
+// The prefilter finds hits in the block: places where a pattern might match. If the line of a hit does match,
+// a window of lines around it goes into the document. Then the buffer slides on by one block.
 const (
-	keepEnds  = 512 << 10 // of each end of a log, whole; an hs_err file fits
-	blockSize = 1 << 20   // of the middle, sifted at once
-	before    = 2 << 10   // kept before a match
-	after     = 6 << 10   // and after it
-	maxTrace  = 32 << 10  // how far back the head of a stack trace is sought
+	keepEnds   = 512 << 10 // bytes kept whole at each end of a log; an hs_err file fits
+	blockSize  = 1 << 20
+	maxTrace   = 32 << 10 // how far before a match the head of its stack trace is sought
+	keepBefore = 2 << 10  // bytes of a window before the match
+	keepAfter  = 6 << 10  // and after it
+)
 
-	// A log may repeat near-matches for a gigabyte, so each pattern has a budget of its own,
-	// which a noisy one cannot take from the rest.
-	sharedLooks = 1024 // lines of one block that are hashed, for all patterns together
-	ownLooks    = 4    // and for each, once those are spent
-	shapeBytes  = 200  // hashed on either side of a needle
-	firstTries  = 2000 // distinct lines matched, and one more with each block
-	maxWindows  = 32
-	maxKept     = 4 << 20 // by all patterns; past it, each still gets its first window
+// A log may repeat near-matches for a gigabyte, so each pattern has a budget of its own,
+// which a noisy one cannot take from the rest.
+const (
+	sharedHits = 1024    // hits looked at in one block, for all patterns together
+	ownHits    = 4       // and for each, once those are spent
+	shapeBytes = 200     // bytes on either side of a hit that tell whether it is a repeat
+	firstTries = 2000    // distinct lines that a pattern is run on, and one more with each block
+	maxWindows = 32      // for each pattern
+	maxKept    = 4 << 20 // bytes for all patterns; past it, each still gets its first window
 )
 
 // condense reads a log of any length into a document of bounded size.
-func condense(in io.Reader, b *book) (*document, error) {
-	s := sieve{book: b, doc: new(document), number: 1, budgets: make([]budget, len(b.patterns)), seen: map[uint64]bool{}}
-	var plain plainText
-	buf := make([]byte, 0, 64<<10)
+func condense(in io.Reader, rules *ruleSet) (*document, error) {
+	c := condenser{
+		rules:      rules,
+		doc:        new(document),
+		lineNumber: 1,
+		usage:      make([]patternUsage, len(rules.patterns)),
+		seen:       map[uint64]bool{},
+	}
+	var escapes escapeFilter
+	buf := make([]byte, 0, 64<<10) // most logs never need the full buffer
 	for {
-		n, err := in.Read(buf[len(buf):cap(buf)])
-		buf = buf[:len(buf)+plain.strip(buf[len(buf):len(buf)+n])]
+		free := buf[len(buf):cap(buf)]
+		n, err := in.Read(free)
+		buf = buf[:len(buf)+escapes.strip(free[:n])]
 		if err != nil {
-			if s.from == 0 {
-				s.keep(buf, 0, len(buf))
-			} else {
-				s.sift(buf, len(buf)-keepEnds)
-				s.keep(buf, lineStart(buf, max(0, len(buf)-keepEnds)), len(buf))
-			}
-			s.doc.mark("")
+			c.finish(buf)
 			if errors.Is(err, io.EOF) {
 				err = nil
 			}
-			return s.doc, err
+			return c.doc, err
 		}
 		switch {
 		case len(buf) < cap(buf):
 		case cap(buf) < blockSize:
 			buf = append(make([]byte, 0, maxTrace+blockSize+keepEnds), buf...)
 		default:
-			buf = s.slide(buf)
+			buf = c.slide(buf)
 		}
 	}
 }
 
-// A sieve picks from the middle of a long log. Its offsets are into the buffer.
-type sieve struct {
-	book    *book
-	doc     *document
-	from    int // sifted up to here
-	done    int // kept or passed over up to here
-	number  int // of the line at done
-	blocks  int
-	kept    int
-	budgets []budget        // by pattern
-	seen    map[uint64]bool // shapes of the lines tried
+// A condenser picks windows from the middle of a long log. Its offsets are into the buffer.
+type condenser struct {
+	rules      *ruleSet
+	doc        *document
+	searched   int // up to this offset; 0 until the buffer first slides
+	consumed   int // kept or skipped up to this offset
+	lineNumber int // of the line at consumed
+	blocks     int // searched so far
+	keptBytes  int
+	usage      []patternUsage  // by pattern
+	seen       map[uint64]bool // hashes of the texts tried
 }
 
-type budget struct{ looks, tries, windows, next int }
+// patternUsage is how much of its budget a pattern has spent.
+type patternUsage struct {
+	hits     int // in this block
+	resumeAt int // hits before this offset are part of the last one
+	tries    int
+	windows  int
+}
 
-// slide sifts a full buffer, and leaves in it what may prove to be the log's end.
-func (s *sieve) slide(buf []byte) []byte {
-	if s.from == 0 {
-		s.keep(buf, 0, lineEnd(buf, keepEnds))
-		s.from = keepEnds
+// slide searches a full buffer, and leaves in it what may prove to be the log's end.
+func (c *condenser) slide(buf []byte) []byte {
+	if c.searched == 0 {
+		c.keep(buf, 0, lineEnd(buf, keepEnds))
+		c.searched = keepEnds
 	}
 	end := len(buf) - keepEnds
-	s.sift(buf, end)
+	c.search(buf, end)
 	drop := end - maxTrace
-	s.pass(buf, drop)
-	s.from, s.done = maxTrace, s.done-drop
+	c.advance(buf, drop)
+	c.searched = maxTrace
+	c.consumed -= drop
 	return buf[:copy(buf, buf[drop:])]
 }
 
-func (s *sieve) sift(buf []byte, end int) {
-	s.blocks++
-	for i := range s.budgets {
-		s.budgets[i].looks, s.budgets[i].next = 0, 0
+// finish takes the last buffer, which is the whole log if it never slid.
+func (c *condenser) finish(buf []byte) {
+	if c.searched == 0 {
+		c.keep(buf, 0, len(buf))
+	} else {
+		c.search(buf, len(buf)-keepEnds)
+		c.keep(buf, lineStart(buf, max(0, len(buf)-keepEnds)), len(buf))
 	}
-	spent, looks := make([]bool, len(s.budgets)), 0
-	s.book.index.scan(buf, s.from, end, spent, func(p, at int) {
-		b := &s.budgets[p]
-		if at < b.next {
+	c.doc.mark("")
+}
+
+// search keeps a window around each match from c.searched to end, as far as the budgets allow.
+func (c *condenser) search(buf []byte, end int) {
+	c.blocks++
+	for p := range c.usage {
+		c.usage[p].hits = 0
+		c.usage[p].resumeAt = 0
+	}
+	spent := make([]bool, len(c.usage))
+	allHits := 0
+	c.rules.prefilter.scan(buf, c.searched, end, spent, func(p, at int) {
+		used := &c.usage[p]
+		if at < used.resumeAt {
 			return
 		}
-		b.looks, looks = b.looks+1, looks+1
-		if spent[p] = looks > sharedLooks && b.looks > ownLooks || b.windows >= maxWindows || b.tries >= firstTries+s.blocks; spent[p] {
-			return
-		}
-		stop := lineEnd(buf, at)
-		b.next = min(stop, at+shapeBytes)
-		if !s.isNew(p, buf[max(0, at-shapeBytes):b.next]) {
-			return
-		}
-		b.tries++
-		start := lineStart(buf, at)
-		if !s.book.patterns[p].matches(newLine(string(bytes.TrimRight(buf[start:stop], "\r\n")), 0)) {
-			return
-		}
-		if b.windows++; b.windows == 1 || s.kept < maxKept || s.book.patterns[p].rule.user {
-			s.keep(buf, traceStart(buf, start), lineEnd(buf, min(len(buf), stop+after)))
+		used.hits++
+		allHits++
+		outOfHits := allHits > sharedHits && used.hits > ownHits
+		spent[p] = outOfHits || used.windows >= maxWindows || used.tries >= firstTries+c.blocks
+		if !spent[p] {
+			c.tryHit(buf, p, at)
 		}
 	})
-	// A user's pattern with no literal text to look for has to see every line.
-	for _, p := range s.book.index.always {
-		for at := lineStart(buf, s.from); at < end && s.budgets[p].windows == 0; {
+	// A user's pattern with no literal text to look for has to see every line, up to its first match.
+	for _, p := range c.rules.prefilter.unfiltered {
+		for at := lineStart(buf, c.searched); at < end && c.usage[p].windows == 0; {
 			stop := lineEnd(buf, at)
-			if s.book.patterns[p].matches(newLine(string(bytes.TrimRight(buf[at:stop], "\r\n")), 0)) {
-				s.budgets[p].windows++
-				s.keep(buf, at, stop)
+			if c.matches(p, buf[at:stop]) {
+				c.usage[p].windows++
+				c.keep(buf, at, stop)
 			}
 			at = stop
 		}
 	}
 }
 
-var seed = maphash.MakeSeed()
+// tryHit keeps the window around offset at if its line is new to pattern p, and matches it.
+func (c *condenser) tryHit(buf []byte, p, at int) {
+	used := &c.usage[p]
+	stop := lineEnd(buf, at)
+	used.resumeAt = min(stop, at+shapeBytes)
+	// The text starts before the line does, since the same exception is harmless after a warning and fatal elsewhere.
+	if !c.isNew(p, buf[max(0, at-shapeBytes):used.resumeAt]) {
+		return
+	}
+	used.tries++
+	start := lineStart(buf, at)
+	if !c.matches(p, buf[start:stop]) {
+		return
+	}
+	used.windows++
+	if used.windows == 1 || c.keptBytes < maxKept || c.rules.patterns[p].rule.user {
+		c.keep(buf, windowStart(buf, start), lineEnd(buf, min(len(buf), stop+keepAfter)))
+	}
+}
 
-// isNew reports whether a pattern has yet to see such a text, numbers apart. It starts before the line
-// does, since the same exception is harmless after a warning and fatal elsewhere.
-func (s *sieve) isNew(pattern int, text []byte) bool {
+func (c *condenser) matches(p int, text []byte) bool {
+	return c.rules.patterns[p].matches(parseLine(string(bytes.TrimRight(text, "\r\n")), 0))
+}
+
+var hashSeed = maphash.MakeSeed()
+
+// isNew reports whether pattern p has yet to see such a text, digits apart, and remembers it.
+func (c *condenser) isNew(p int, text []byte) bool {
 	var shape [2 * shapeBytes]byte
 	n := 0
-	for _, c := range text {
-		if shape[n] = c; c-'0' > 9 {
+	for _, b := range text {
+		shape[n] = b
+		if b-'0' > 9 { // not a digit; bytes below '0' wrap around
 			n++
 		}
 	}
-	key := maphash.Bytes(seed, shape[:n]) + uint64(pattern)
-	if s.seen[key] {
+	key := maphash.Bytes(hashSeed, shape[:n]) + uint64(p)
+	if c.seen[key] {
 		return false
 	}
-	if len(s.seen) > 100_000 {
-		clear(s.seen)
+	if len(c.seen) > 100_000 {
+		clear(c.seen)
 	}
-	s.seen[key] = true
+	c.seen[key] = true
 	return true
 }
 
-func (s *sieve) keep(buf []byte, start, end int) {
-	if start > s.done {
-		s.doc.gap = true
+// keep adds to the document the part of buf[start:end] that is not yet consumed.
+func (c *condenser) keep(buf []byte, start, end int) {
+	if start > c.consumed {
+		c.doc.endsInGap = true
 	}
-	if s.pass(buf, start); end > s.done {
-		s.kept += end - s.done
-		s.doc.add(buf[s.done:end], s.number)
-		s.pass(buf, end)
-	}
-}
-
-func (s *sieve) pass(buf []byte, to int) {
-	if to > s.done {
-		s.number += bytes.Count(buf[s.done:to], []byte{'\n'})
-		s.done = to
+	c.advance(buf, start)
+	if end > c.consumed {
+		c.keptBytes += end - c.consumed
+		c.doc.add(buf[c.consumed:end], c.lineNumber)
+		c.advance(buf, end)
 	}
 }
 
-// traceStart goes back far enough to see whether a warning began the stack trace around at.
-func traceStart(buf []byte, at int) int {
-	start := lineStart(buf, max(0, at-before))
+// advance consumes the buffer up to an offset, and counts its lines.
+func (c *condenser) advance(buf []byte, to int) {
+	if to > c.consumed {
+		c.lineNumber += bytes.Count(buf[c.consumed:to], []byte{'\n'})
+		c.consumed = to
+	}
+}
+
+// windowStart goes back far enough to see whether a warning began the stack trace around at.
+func windowStart(buf []byte, at int) int {
+	start := lineStart(buf, max(0, at-keepBefore))
 	for start > 0 && at-start < maxTrace && bytes.Contains(buf[start:min(at, start+256)], []byte("\tat ")) {
 		start = lineStart(buf, max(0, start-256))
 	}
@@ -184,51 +232,9 @@ func lineStart(buf []byte, at int) int {
 
 func lineEnd(buf []byte, at int) int {
 	to := min(len(buf), at+maxLine/2)
-	if i := bytes.IndexByte(buf[at:to], '\n'); i >= 0 {
+	i := bytes.IndexByte(buf[at:to], '\n')
+	if i >= 0 {
 		return at + i + 1
 	}
 	return to
-}
-
-// plainText is the state of a filter that drops terminal escapes and NULs. Without its NULs, UTF-16 that
-// lacks a byte order mark is readable too.
-type plainText uint8
-
-const (
-	inText plainText = iota
-	inEscape
-	inCSI // ESC [ … final byte
-	inOSC // ESC ] … BEL or ESC \
-)
-
-// strip filters p in place, and returns its new length.
-func (state *plainText) strip(p []byte) int {
-	s, n := *state, 0
-	hasNUL := bytes.IndexByte(p, 0) >= 0
-	for i := 0; i < len(p); i++ {
-		if s == inText && !hasNUL {
-			run := bytes.IndexByte(p[i:], 0x1b)
-			if run < 0 {
-				n += copy(p[n:], p[i:])
-				break
-			}
-			n, i = n+copy(p[n:], p[i:i+run]), i+run
-		}
-		switch c := p[i]; {
-		case c == 0:
-		case c == 0x1b:
-			s = inEscape
-		case s == inText || c == '\n':
-			p[n], s = c, inText
-			n++
-		case s == inEscape && c == '[':
-			s = inCSI
-		case s == inEscape && c == ']':
-			s = inOSC
-		case s == inEscape && c >= '0', s == inCSI && c >= '@', s == inOSC && c == '\a':
-			s = inText
-		}
-	}
-	*state = s
-	return n
 }

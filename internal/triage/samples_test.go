@@ -67,7 +67,7 @@ func TestSamples(t *testing.T) {
 }
 
 func TestEveryPatternHasNeedles(t *testing.T) {
-	for _, p := range builtin().index.always {
-		t.Errorf("%s has no literal of %d bytes, so it would be run on every line", builtin().patterns[p].re, gram)
+	for _, p := range builtinRules().prefilter.unfiltered {
+		t.Errorf("%s has no literal of %d bytes, so it would be run on every line", builtinRules().patterns[p].re, gramSize)
 	}
 }

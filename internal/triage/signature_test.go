@@ -42,8 +42,8 @@ func TestV1SignaturesHold(t *testing.T) {
 func TestALaterSchemeKeepsTheOldSignature(t *testing.T) {
 	const log = "licence check: seat 4 is taken\n"
 	old := explain(t, log, Evidence{})
-	later := newBook(2, slices.Concat([]rule{{span: span{since: 2}, kind: record.Toolchain, patterns: []string{`licence check`}}}, testRules))
-	f, err := later.explain(strings.NewReader(log), Evidence{})
+	later := newRuleSet(2, slices.Concat([]rule{{schemeRange: schemeRange{since: 2}, kind: record.Toolchain, patterns: []string{`licence check`}}}, testRules))
+	f, err := explainWith(later, strings.NewReader(log), Evidence{})
 	if err != nil || f.Kind != record.Toolchain || !strings.HasPrefix(f.Signature, "v2:") || !f.Is(old.Signature) {
 		t.Errorf("got %+v, %v; want a v2 toolchain failure that answers to %s", f, err, old.Signature)
 	}

@@ -1,0 +1,44 @@
+package triage
+
+import (
+	"regexp"
+
+	"faultline/internal/record"
+)
+
+var (
+	errorWord = regexp.MustCompile(`(?i)\b(?:error|fatal|fail(?:ed|ure|s)?|panic|cannot|can't|could not|couldn't|unable to|denied|not found|no such|invalid|unexpected|aborted|mismatch|segmentation fault)\b`)
+	// What build tools and CI systems print after any failure.
+	epilogue = regexp.MustCompile(`^(?:g?make(?:\[\d+\])?: (?:\*\*\* (?:\[|Waiting|Deleting)|Entering|Leaving|Target)|ninja: build stopped|FAILED: (?:\[code=\d+\] )?\S*/|FAILURE: Build|BUILD FAIL|\* (?:What went|Try|Get more)|> Run with|> Get more|` +
+		`(?:Error: |ERROR: )?(?:Process completed with|script returned exit|Job failed|exit (?:code|status))|Finished(?::| at)|Total time|Final Memory|` +
+		`(?:-> )?\[Help \d|To see the full stack|Re-run Maven|For more information about|After correcting the|mvn <args>|Build step '|\[Pipeline\]|` +
+		`Cleaning up |Post job cleanup|\d+ actionable task|Traceback \(most|Errors while running CTest|Error: building at STEP|\W*$)`)
+)
+
+// likeliestLine guesses the cause when no rule matches: the last of the final 15 messages that has a word
+// such as "error", or else the last message.
+func (d *document) likeliestLine() diagnosis {
+	if len(d.lines) == 0 {
+		return diagnosis{kind: record.Unknown}
+	}
+	lastMessage := len(d.lines) - 1
+	messages := 0
+	for i := len(d.lines) - 1; i >= 0 && messages < 15; i-- {
+		l := d.lines[i]
+		if l.class == noise || l.isFrame || epilogue.MatchString(l.text) {
+			continue
+		}
+		messages++
+		if messages == 1 {
+			lastMessage = i
+		}
+		// The run survived a download that failed some lines ago, or a rule would have blamed it.
+		if errorWord.MatchString(l.text) && (messages <= 2 || !relatedWords[record.Network].MatchString(l.text)) {
+			diag := d.diagnosisAt(i, record.Unknown)
+			diag.rank = rankErrorLine
+			diag.identity = []string{l.text, d.lines[lastMessage].text}
+			return diag
+		}
+	}
+	return d.diagnosisAt(lastMessage, record.Unknown)
+}
