@@ -35,7 +35,8 @@ func decode(in io.Reader) (io.Reader, error) {
 	}
 	var charset transform.Transformer = transform.Nop
 	// A declaration that can be read as ASCII is not in UTF-16, whatever it says.
-	if m := declaration.FindSubmatch(head); m != nil && !bytes.HasPrefix(bytes.ToLower(m[1]), []byte("utf")) {
+	m := declaration.FindSubmatch(head)
+	if m != nil && !bytes.HasPrefix(bytes.ToLower(m[1]), []byte("utf")) {
 		enc, err := htmlindex.Get(string(m[1]))
 		if err != nil {
 			return nil, fmt.Errorf("unknown encoding %q", m[1])
@@ -49,8 +50,10 @@ func decode(in io.Reader) (io.Reader, error) {
 // legal replaces the characters that XML forbids and tests print anyway.
 func legal(r rune) rune {
 	switch {
-	case r < ' ' && r != '\t' && r != '\n' && r != '\r':
-		return '␀' + r
+	case r == '\t', r == '\n', r == '\r':
+		return r
+	case r < ' ':
+		return '␀' + r // its picture in Unicode
 	case r == 0xFFFE, r == 0xFFFF:
 		return '\uFFFD'
 	}
@@ -66,7 +69,8 @@ type clipper struct {
 
 func (c *clipper) Read(p []byte) (int, error) {
 	for c.out.Len() < len(p) && c.err == nil {
-		if c.err = c.text("<", true); c.err == nil {
+		c.err = c.text("<", true)
+		if c.err == nil {
 			c.err = c.markup()
 		}
 	}
@@ -78,21 +82,21 @@ func (c *clipper) Read(p []byte) (int, error) {
 
 // markup copies what follows a "<".
 func (c *clipper) markup() error {
-	switch next, _ := c.in.Peek(8); {
+	next, _ := c.in.Peek(8)
+	switch {
 	case bytes.HasPrefix(next, []byte("![CDATA[")):
 		c.out.WriteByte('<')
 		err := c.text("]]>", false)
 		c.out.WriteString("]]>")
 		return err
 	case bytes.HasPrefix(next, []byte("!--")):
-		defer c.out.Truncate(c.out.Len())
-		return c.text("-->", false)
+		return c.skip("-->")
 	case bytes.HasPrefix(next, []byte("?")), bytes.HasPrefix(next, []byte("!")):
-		defer c.out.Truncate(c.out.Len())
-		return c.text(">", false)
+		return c.skip(">")
 	}
 	c.out.WriteByte('<')
-	for start := c.out.Len(); c.out.Len()-start < maxTag; {
+	start := c.out.Len()
+	for c.out.Len()-start < maxTag {
 		b, err := c.in.ReadByte()
 		if err != nil {
 			return err
@@ -111,9 +115,17 @@ func (c *clipper) markup() error {
 	return fmt.Errorf("a tag is longer than %d MiB", maxTag>>20)
 }
 
+// skip consumes the input through end, and copies none of it.
+func (c *clipper) skip(end string) error {
+	defer c.out.Truncate(c.out.Len())
+	return c.text(end, false)
+}
+
 // text consumes the input through end, and copies at most maxText bytes of what came before it.
+// The text is escaped if &, < and > have a meaning in it, which they do not in CDATA.
 func (c *clipper) text(end string, escaped bool) error {
-	for room := maxText; ; {
+	room := maxText
+	for {
 		_, err := c.in.Peek(len(end))
 		if err != nil {
 			return err
@@ -122,7 +134,7 @@ func (c *clipper) text(end string, escaped bool) error {
 		n := bytes.Index(chunk, []byte(end))
 		found := n >= 0
 		if !found {
-			n = len(chunk) - len(end) + 1
+			n = len(chunk) - len(end) + 1 // the rest may be the start of end
 		}
 		special := -1
 		if escaped {
@@ -153,12 +165,15 @@ func (c *clipper) special() {
 		fmt.Fprintf(&c.out, "&#%d;", b)
 		return
 	}
-	if m := reference.FindSubmatch(next); m != nil {
-		digits, base := m[1], 10
-		if digits[0] == 'x' {
-			digits, base = digits[1:], 16
+	m := reference.FindSubmatch(next)
+	if m != nil {
+		digits, isHex := bytes.CutPrefix(m[1], []byte("x"))
+		base := 10
+		if isHex {
+			base = 16
 		}
-		if n, err := strconv.ParseInt(string(digits), base, 32); err == nil && legal(rune(n)) != rune(n) {
+		n, err := strconv.ParseInt(string(digits), base, 32)
+		if err == nil && legal(rune(n)) != rune(n) {
 			c.out.WriteRune(legal(rune(n)))
 			_, _ = c.in.Discard(len(m[0]))
 			return

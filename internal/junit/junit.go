@@ -79,7 +79,8 @@ type test struct {
 }
 
 func (p *parser) start(e xml.StartElement) error {
-	if p.depth++; p.depth == 1 {
+	p.depth++
+	if p.depth == 1 {
 		p.isJUnit = strings.HasPrefix(e.Name.Local, "testsuite") || e.Name.Local == "testcase" || e.Name.Local == "testrun"
 		if !p.isJUnit {
 			return fmt.Errorf("its root is <%.40s>, not <testsuite> or <testsuites>", e.Name.Local)
@@ -89,10 +90,9 @@ func (p *parser) start(e xml.StartElement) error {
 	case "testsuite":
 		p.suite = suite{name: attr(e, "name"), hasErrors: strings.Trim(attr(e, "errors"), "0") != ""}
 	case "testcase":
-		status, result := attr(e, "status"), attr(e, "result")
 		p.test = &test{
 			name:    qualify(attr(e, "classname"), cmp.Or(attr(e, "name"), p.suite.name)),
-			skipped: status == "notrun" || status == "disabled" || status == "skipped" || result == "skipped" || result == "suppressed",
+			skipped: didNotRun(e),
 		}
 	case "skipped":
 		if p.test != nil {
@@ -102,7 +102,8 @@ func (p *parser) start(e xml.StartElement) error {
 		p.suite.explained = true
 	case "failure", "error":
 		if p.test != nil && !p.test.failed {
-			p.test.failed, p.suite.explained = true, true
+			p.test.failed = true
+			p.suite.explained = true
 			p.test.message = cmp.Or(attr(e, "message"), attr(e, "type"))
 			p.capture = &p.test.detail
 		}
@@ -114,6 +115,16 @@ func (p *parser) start(e xml.StartElement) error {
 	return nil
 }
 
+// didNotRun reads the attributes that gtest and CTest may write in place of a <skipped> element.
+func didNotRun(testcase xml.StartElement) bool {
+	switch attr(testcase, "status") {
+	case "notrun", "disabled", "skipped":
+		return true
+	}
+	result := attr(testcase, "result")
+	return result == "skipped" || result == "suppressed"
+}
+
 func (p *parser) end(name string) {
 	p.depth--
 	p.capture = nil
@@ -122,7 +133,8 @@ func (p *parser) end(name string) {
 		p.count()
 	case "testsuite":
 		// ScalaTest reports a suite that aborted by a stack trace alone, with no testcase.
-		if trace := p.suite.stderr.String(); !p.suite.explained && stackFrame.MatchString(trace) {
+		trace := p.suite.stderr.String()
+		if !p.suite.explained && stackFrame.MatchString(trace) {
 			p.report.fail(p.suite.name, "", trace)
 		}
 		p.suite = suite{}
@@ -130,7 +142,8 @@ func (p *parser) end(name string) {
 }
 
 func (p *parser) count() {
-	switch t := p.test; {
+	t := p.test
+	switch {
 	case t == nil:
 	case t.failed:
 		p.report.fail(t.name, t.message, t.detail.String())
@@ -147,7 +160,8 @@ func (p *parser) finish(err error) error {
 		p.count()
 	}
 	var syntax *xml.SyntaxError
-	switch eof := errors.Is(err, io.EOF); {
+	eof := errors.Is(err, io.EOF)
+	switch {
 	case eof && !p.isJUnit:
 		return errors.New("not a JUnit report: it has no <testsuite> element")
 	case eof && p.depth == 0:
