@@ -8,6 +8,7 @@ import (
 )
 
 // A rank is how well a line explains a failure. The highest wins, and among equals the first in the log.
+// Only at rankUncaught does the last win, since the program may have survived the earlier exceptions.
 type rank int
 
 const (

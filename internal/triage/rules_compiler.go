@@ -20,34 +20,100 @@ const (
 
 // compilerRules recognize a compiler's crashes and its diagnostics.
 var compilerRules = []rule{
-	{kind: record.CompilerCrash, when: around(1, 14, `InlineInfoAttribute`), patterns: []string{`(java\.lang\.)\w+Exception`},
-		hint: "A library's inline information is corrupt, as after shading: drop -opt:l:inline, or use Scala 2.12.13, 2.13.5 or later."},
-	{kind: record.CompilerCrash, patterns: []string{`(ClassBType\.info not yet assigned)`},
-		hint: "This follows an earlier crash of the back end, often on a shaded jar: try without -opt:l:inline, or a newer Scala."},
-	{kind: record.CompilerCrash, patterns: []string{
-		`'\S+' died due to signal \d+`, `(?i)internal compiler error.*`, `'\S+' died with status 0xC\w+`, `\b(?:ptxas|nvlink) fatal *: .*[Ii]nternal.*`, `\): internal error: .+`, `LLVM ERROR: .+`,
-		`clang\S* (?:frontend )?command failed due to signal`, `frontend command failed with exit code 1[3]\d`, `Segmentation fault signal terminated program \S+`, `ld terminated with signal (?:11|6)`,
-		`scala\.reflect\.internal\.FatalError.*`,
-	}},
-	{kind: record.CompilerCrash, when: inCompiler, unless: `uncaught exception during|Compil(?:e|ation)Failed|CompilerException|MissingRequirement`, refine: withCompilerFrame, patterns: []string{
-		`assertion failed.*`, `\bjava\.lang\.(\w+(?:Exception|Error))\b`, `(scala\.MatchError|Types\$TypeError|java\.util\.NoSuchElementException)`,
-	}},
-	{kind: record.CompilerCrash, rank: rankCrashBanner, matchOnly: true, patterns: []string{
-		`uncaught exception during compilation.*`, `An exception has occurred in the compiler`, `Error while emitting`, `Exception when compiling`, `PLEASE submit a bug report`,
-		`unhandled exception while running \S+`, `An unhandled exception was thrown in the compiler`,
-	}},
-	{kind: record.CompileError, rank: rankCompile, detail: `^(?:symbol|required|found) *:`, when: isDiagnostic, patterns: []string{
-		jvmFile + `:\d+:(?:\d+:)? error: (.+)`, jvmFile + `:\[\d+,\d+\] (?:error: )?(.+)`, jvmFile + `:\d+:(?:\d+:)? (.+)`, `-- (\[E\d+\] [\w ]*Error): \S*?` + jvmFile,
-	}},
-	{kind: record.CompileError, rank: rankCompile, unless: `\.(?:scala|java):|^\S+\.py:|^(?:collect2|Error)`, patterns: []string{
-		cFile + `:\d+:(?:\d+:)? (?:fatal )?error: (.+)`, cFile + `\(\d+(?:,\d+)?\): (?:fatal |catastrophic )?error(?: #?[\w-]+)?: (.+)`,
-		`undefined reference to .+`, `multiple definition of [^;]+`, `ld(?:\.lld)?: error: (?:undefined|duplicate) symbol.+`, `Undefined symbols for architecture`,
-		`(?:ptxas|nvlink)\b.* (?:error|fatal) +: (.+)`, `error: (?:bad symbolic reference|missing or invalid dependency detected|error while loading \w+,).*`, `relocation \S+ against .* can not be used`, `error: scala\.reflect\.internal\.MissingRequirementError.+`,
-	}},
-	{kind: record.CompileError, rank: rankToolFailed, matchOnly: true, patterns: []string{
-		`COMPILATION ERROR`, `Compilation fail(?:ed|ure)`, `^(?:one|two|three|four|\d+) errors? (?:found|generated|detected in the compilation)`, `ld returned 1 exit status`,
-		`No warnings can be incurred under`, `warnings found and -Werror specified`,
-	}},
+	{
+		kind:     record.CompilerCrash,
+		when:     around(1, 14, `InlineInfoAttribute`),
+		patterns: []string{`(java\.lang\.)\w+Exception`},
+		hint:     "A library's inline information is corrupt, as after shading: drop -opt:l:inline, or use Scala 2.12.13, 2.13.5 or later.",
+	},
+	{
+		kind:     record.CompilerCrash,
+		patterns: []string{`(ClassBType\.info not yet assigned)`},
+		hint:     "This follows an earlier crash of the back end, often on a shaded jar: try without -opt:l:inline, or a newer Scala.",
+	},
+	{
+		kind: record.CompilerCrash,
+		patterns: []string{
+			`'\S+' died due to signal \d+`,
+			`(?i)internal compiler error.*`,
+			`'\S+' died with status 0xC\w+`,
+			`\b(?:ptxas|nvlink) fatal *: .*[Ii]nternal.*`,
+			`\): internal error: .+`,
+			`LLVM ERROR: .+`,
+			`clang\S* (?:frontend )?command failed due to signal`,
+			`frontend command failed with exit code 1[3]\d`,
+			`Segmentation fault signal terminated program \S+`,
+			`ld terminated with signal (?:11|6)`,
+			`scala\.reflect\.internal\.FatalError.*`,
+		},
+	},
+	{
+		kind:   record.CompilerCrash,
+		when:   inCompiler,
+		unless: `uncaught exception during|Compil(?:e|ation)Failed|CompilerException|MissingRequirement`,
+		refine: withCompilerFrame,
+		patterns: []string{
+			`assertion failed.*`,
+			`\bjava\.lang\.(\w+(?:Exception|Error))\b`,
+			`(scala\.MatchError|Types\$TypeError|java\.util\.NoSuchElementException)`,
+		},
+	},
+	{
+		kind:      record.CompilerCrash,
+		rank:      rankCrashBanner,
+		matchOnly: true,
+		patterns: []string{
+			`uncaught exception during compilation.*`,
+			`An exception has occurred in the compiler`,
+			`Error while emitting`,
+			`Exception when compiling`,
+			`PLEASE submit a bug report`,
+			`unhandled exception while running \S+`,
+			`An unhandled exception was thrown in the compiler`,
+		},
+	},
+	{
+		kind:   record.CompileError,
+		rank:   rankCompile,
+		detail: `^(?:symbol|required|found) *:`,
+		when:   isDiagnostic,
+		patterns: []string{
+			jvmFile + `:\d+:(?:\d+:)? error: (.+)`,
+			jvmFile + `:\[\d+,\d+\] (?:error: )?(.+)`,
+			jvmFile + `:\d+:(?:\d+:)? (.+)`,
+			`-- (\[E\d+\] [\w ]*Error): \S*?` + jvmFile,
+		},
+	},
+	{
+		kind:   record.CompileError,
+		rank:   rankCompile,
+		unless: `\.(?:scala|java):|^\S+\.py:|^(?:collect2|Error)`,
+		patterns: []string{
+			cFile + `:\d+:(?:\d+:)? (?:fatal )?error: (.+)`,
+			cFile + `\(\d+(?:,\d+)?\): (?:fatal |catastrophic )?error(?: #?[\w-]+)?: (.+)`,
+			`undefined reference to .+`,
+			`multiple definition of [^;]+`,
+			`ld(?:\.lld)?: error: (?:undefined|duplicate) symbol.+`,
+			`Undefined symbols for architecture`,
+			`(?:ptxas|nvlink)\b.* (?:error|fatal) +: (.+)`,
+			`error: (?:bad symbolic reference|missing or invalid dependency detected|error while loading \w+,).*`,
+			`relocation \S+ against .* can not be used`,
+			`error: scala\.reflect\.internal\.MissingRequirementError.+`,
+		},
+	},
+	{
+		kind:      record.CompileError,
+		rank:      rankToolFailed,
+		matchOnly: true,
+		patterns: []string{
+			`COMPILATION ERROR`,
+			`Compilation fail(?:ed|ure)`,
+			`^(?:one|two|three|four|\d+) errors? (?:found|generated|detected in the compilation)`,
+			`ld returned 1 exit status`,
+			`No warnings can be incurred under`,
+			`warnings found and -Werror specified`,
+		},
+	},
 }
 
 // isDiagnostic tells a compiler's error from its warning, which has the same form, and from a test's position.
