@@ -71,8 +71,16 @@ libraryDependencies += "org.apache.spark" %% "spark-sql" % spark % Provided`, te
 		"CUDA": {files{"CMakeLists.txt": "project(${NAME} LANGUAGES CXX\n CUDA)\nenable_testing()"}, "folder gcc=13 cuda=12.6", []string{"gpu: 1", "cuda-gcc", "cuda-nvcc=${cuda}"}},
 		"a Dockerfile of tests": {files{"Dockerfile": "ARG BASE=debian:12\nARG USER=me\nFROM --platform=x $BASE AS a\nARG JDK_VERSION=\"17\"\nWORKDIR /a\nFROM a\nWORKDIR b\nCMD [\"pytest\", \\\n \"-k\", \"a b\"]"},
 			"folder base=debian:12 jdk=17", []string{"cd \"/a/b\"\n      pytest -k 'a b'", `JDK_VERSION: "${jdk}"`}},
-		"a Dockerfile of a server": {files{"Dockerfile": "FROM nginx\nCMD serve --tag latest"}, "folder", []string{"!serve", "no tests were found"}},
-		"a build file comes first": {files{"Dockerfile": "FROM a", "pom.xml": pom("")}, "app jdk=17", nil},
+		"a Dockerfile with a heredoc": {files{"Dockerfile": "FROM a\nWORKDIR /a\nCMD make test\nCOPY <<EOF /b\nFROM b\nARG B_VERSION=1\nCMD serve\nEOF\n"},
+			"folder", []string{"cd \"/a\"\n      make test"}},
+		"a Dockerfile from Windows": {files{"Dockerfile": "\uFEFF# escape=`\r\nARG V=1\r\nFROM a:${V:-2}\r\nCMD make `\r\n# why\r\ntest\r\n"},
+			"folder v=1", []string{"cd \"/\"\n      make test\n"}},
+		"ARGs that choose no image": {files{"Dockerfile": "ARG P=linux/amd64 T=latest D=$P\nFROM --platform=$P a:$T$D\nARG B=b\nFROM c$B"}, "folder", nil},
+		"an entry point": {files{"Dockerfile": "FROM a AS Base\nENTRYPOINT [\"/bin/make\"]\nFROM b\nWORKDIR /b\nFROM BASE\nCMD [\"check\"]"},
+			"folder", []string{"/bin/make check", "!cd "}},
+		"a Containerfile for Podman": {files{"Containerfile": "FROM a\nRUN --mount=type=cache,target=/c,z true\nCMD tox"}, "folder", []string{"tox"}},
+		"a Dockerfile of a server":   {files{"Dockerfile": "FROM nginx\nCMD serve --tag latest"}, "folder", []string{"!serve", "no tests were found"}},
+		"a build file comes first":   {files{"Dockerfile": "FROM a", "pom.xml": pom("")}, "app jdk=17", nil},
 	} {
 		t.Run(name, func(t *testing.T) {
 			root := fstest.MapFS{}
@@ -99,6 +107,22 @@ libraryDependencies += "org.apache.spark" %% "spark-sql" % spark % Provided`, te
 				}
 			}
 		})
+	}
+}
+
+func TestBrokenDockerfiles(t *testing.T) {
+	for text, want := range map[string]string{
+		"":                     "line 1: file with no instructions",
+		"FORM a":               "it has no FROM line",
+		"FROM a\nRUN <<EOF\nb": "line 2: unterminated heredoc",
+		"FROM a\n\nFROM":       "line 3: FROM requires either one or three arguments",
+		"ARG A\nCMD a\nFROM a": "line 2: no build stage in current context",
+		"# escape=x\nFROM a":   "line 1: invalid escape token 'x' does not match ` or \\",
+	} {
+		_, err := Read(fstest.MapFS{"Dockerfile": {Data: []byte(text)}}, "Dockerfile", "folder")
+		if fmt.Sprint(err) != "cannot read Dockerfile: "+want {
+			t.Errorf("%q: got %v, want %s", text, err, want)
+		}
 	}
 }
 
