@@ -2,31 +2,25 @@ package main
 
 import (
 	"fmt"
-	"go/ast"
-	"go/parser"
-	"go/token"
 	"regexp"
 	"strings"
 	"testing"
+
+	"github.com/rhysd/actionlint"
 )
 
-// scope holds the contexts of a workflow's expressions. Apart from their quotes and hyphens those are Go's, so Go's
-// parser reads them.
+// scope holds the contexts of a workflow's expressions. Its keys are in lower case, as actionlint's names are.
 type scope map[string]any
 
-var (
-	embedded     = regexp.MustCompile(`(?s)\$\{\{(.*?)\}\}`)
-	quotesOrDash = regexp.MustCompile(`'[^']*'|-|\n`)
-)
-
-const dash = "ー" // a letter, to Go
+var embedded = regexp.MustCompile(`(?s)\$\{\{(.*?)\}\}`)
 
 func (s scope) expand(t *testing.T, text string) string {
 	return embedded.ReplaceAllStringFunc(text, func(match string) string {
-		if v := s.evaluate(t, match[3:len(match)-2]); v != nil {
-			return fmt.Sprint(v)
+		v := s.evaluate(t, match[3:len(match)-2])
+		if v == nil {
+			return ""
 		}
-		return ""
+		return fmt.Sprint(v)
 	})
 }
 
@@ -39,49 +33,42 @@ func (s scope) allows(t *testing.T, condition string, failed bool) bool {
 }
 
 func (s scope) evaluate(t *testing.T, source string) any {
-	source = quotesOrDash.ReplaceAllStringFunc(source, func(match string) string {
-		if replacement, ok := map[string]string{"-": dash, "\n": " "}[match]; ok {
-			return replacement
-		}
-		return "`" + strings.Trim(match, "'") + "`"
-	})
-	tree, err := parser.ParseExpr(source)
+	tree, err := actionlint.NewExprParser().Parse(actionlint.NewExprLexer(source + "}}"))
 	if err != nil {
 		t.Fatalf("%s: %v", source, err)
 	}
 	return s.value(t, tree)
 }
 
-func (s scope) value(t *testing.T, tree ast.Expr) any {
+func (s scope) value(t *testing.T, tree actionlint.ExprNode) any {
 	switch e := tree.(type) {
-	case *ast.BasicLit:
-		return strings.Trim(e.Value, "`")
-	case *ast.Ident:
+	case *actionlint.StringNode:
+		return e.Value
+	case *actionlint.VariableNode:
 		return s[e.Name]
-	case *ast.SelectorExpr:
-		object, _ := s.value(t, e.X).(scope)
-		return object[strings.ReplaceAll(e.Sel.Name, dash, "-")]
-	case *ast.ParenExpr:
-		return s.value(t, e.X)
-	case *ast.UnaryExpr:
-		return !truthy(s.value(t, e.X))
-	case *ast.CallExpr:
-		switch fmt.Sprint(e.Fun) {
+	case *actionlint.ObjectDerefNode:
+		object, _ := s.value(t, e.Receiver).(scope)
+		return object[e.Property]
+	case *actionlint.NotOpNode:
+		return !truthy(s.value(t, e.Operand))
+	case *actionlint.FuncCallNode:
+		switch e.Callee {
 		case "always", "cancelled":
-			return fmt.Sprint(e.Fun) == "always"
+			return e.Callee == "always"
 		case "fromJSON": // its one user decodes the text
 			return s.value(t, e.Args[0])
 		}
-	case *ast.BinaryExpr:
-		x := s.value(t, e.X)
-		switch {
-		case e.Op == token.EQL, e.Op == token.NEQ:
-			return (x == s.value(t, e.Y)) == (e.Op == token.EQL)
-		case e.Op == token.LAND && !truthy(x), e.Op == token.LOR && truthy(x):
-			return x
-		case e.Op == token.LAND, e.Op == token.LOR:
-			return s.value(t, e.Y)
+	case *actionlint.CompareOpNode:
+		if e.Kind.IsEqualityOp() {
+			same := s.value(t, e.Left) == s.value(t, e.Right)
+			return same == (e.Kind == actionlint.CompareOpNodeKindEq)
 		}
+	case *actionlint.LogicalOpNode:
+		left := s.value(t, e.Left)
+		if truthy(left) == (e.Kind == actionlint.LogicalOpNodeKindOr) {
+			return left
+		}
+		return s.value(t, e.Right)
 	}
 	t.Fatalf("the test does not know the expression %#v", tree)
 	return nil

@@ -1,11 +1,12 @@
 package workflow
 
 import (
-	"cmp"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/rhysd/actionlint"
 )
 
 // expr is what stands inside ${{ }}.
@@ -14,101 +15,91 @@ type expr struct {
 	args    []*expr
 	literal *value
 	path    []string // of a reference, such as matrix.os
+	grouped bool     // it stands in parentheses
 }
 
-var (
-	placeholder = regexp.MustCompile(`\$\{\{((?:'[^']*'|[^'])*?)\}\}`)
-	tokenSyntax = regexp.MustCompile(`'(?:[^']|'')*'|-?\d[\w.]*|[A-Za-z_][\w-]*|[=!<>]=|&&|\|\||\S`)
-	wordSyntax  = regexp.MustCompile(`^[\w-]+$`)
-	precedence  = [][]string{{"||"}, {"&&"}, {"==", "!="}, {"<", "<=", ">", ">="}}
-)
+var placeholder = regexp.MustCompile(`\$\{\{((?:'[^']*'|[^'])*?)\}\}`)
 
 // parse returns nil for what it cannot read.
 func parse(source string) *expr {
 	const maxTokens = 1000
-	p := &exprParser{tokens: tokenSyntax.FindAllString(source, maxTokens+1)}
-	if len(p.tokens) > maxTokens {
+	source += "}}" // actionlint needs the closing braces, and ignores what follows the first pair
+	tokens, length, err := actionlint.LexExpression(source)
+	if err != nil || length < len(source) || len(tokens) > maxTokens {
 		return nil
 	}
-	if e := p.binary(0); !p.broken && len(p.tokens) == 0 {
-		return e
+	tree, err := actionlint.NewExprParser().Parse(actionlint.NewExprLexer(respell(tokens)))
+	if err != nil {
+		return nil
 	}
-	return nil
+	return convert(tree)
 }
 
-type exprParser struct {
-	tokens []string
-	broken bool
+// respell keeps what actionlint's tree would lose: a.Name becomes a['Name'], since a variable's case matters to the
+// shell, and (a) becomes the call _(a), since binary needs to see parentheses.
+func respell(tokens []*actionlint.Token) string {
+	words := make([]string, len(tokens))
+	previous := actionlint.TokenKindUnknown
+	for i, token := range tokens {
+		words[i] = token.Value
+		if token.Kind == actionlint.TokenKindIdent && previous == actionlint.TokenKindDot {
+			words[i-1] = "["
+			words[i] = "'" + token.Value + "']"
+		} else if token.Kind == actionlint.TokenKindLeftParen && previous != actionlint.TokenKindIdent {
+			words[i] = "_("
+		}
+		previous = token.Kind
+	}
+	return strings.Join(words, " ")
 }
 
-func (p *exprParser) next() (token string) {
-	if len(p.tokens) == 0 {
-		p.broken = true
-		return ""
-	}
-	token, p.tokens = p.tokens[0], p.tokens[1:]
-	return token
-}
-
-func (p *exprParser) take(tokens ...string) string {
-	if len(p.tokens) > 0 && slices.Contains(tokens, p.tokens[0]) {
-		return p.next()
-	}
-	return ""
-}
-
-func (p *exprParser) need(token string) { p.broken = p.take(token) == "" || p.broken }
-
-func (p *exprParser) binary(level int) *expr {
-	if level == len(precedence) {
-		return p.operand()
-	}
-	e := p.binary(level + 1)
-	for op := p.take(precedence[level]...); op != ""; op = p.take(precedence[level]...) {
-		e = &expr{op: op, args: []*expr{e, p.binary(level + 1)}}
-	}
-	return e
-}
-
-func (p *exprParser) operand() *expr {
-	token := p.next()
-	switch {
-	case token == "!":
-		return &expr{op: token, args: []*expr{p.operand()}}
-	case token == "(":
-		defer p.need(")")
-		return p.binary(0)
-	case len(token) > 1 && token[0] == '\'':
-		return &expr{literal: textValue(strings.ReplaceAll(token[1:len(token)-1], "''", "'"))}
-	case numberSyntax.MatchString(token):
-		return &expr{literal: &value{kind: number, text: token}}
-	case token == "true", token == "false":
-		return &expr{literal: boolValue(token == "true")}
-	case token == "null":
+func convert(node actionlint.ExprNode) *expr {
+	switch n := node.(type) {
+	case *actionlint.NullNode:
 		return &expr{literal: &value{}}
-	case !wordSyntax.MatchString(token):
-		p.broken = true
-		return &expr{}
-	case p.take("(") != "":
-		e := &expr{op: strings.ToLower(token)}
-		for !p.broken && p.take(")") == "" {
-			e.args = append(e.args, p.binary(0))
-			p.take(",")
+	case *actionlint.BoolNode:
+		return &expr{literal: boolValue(n.Value)}
+	case *actionlint.IntNode, *actionlint.FloatNode:
+		return &expr{literal: &value{kind: number, text: n.Token().Value}}
+	case *actionlint.StringNode:
+		return &expr{literal: textValue(n.Value)}
+	case *actionlint.VariableNode:
+		return &expr{path: []string{n.Name}}
+	case *actionlint.IndexAccessNode:
+		path := convert(n.Operand).path
+		index := convert(n.Index).literal
+		if path != nil && index != nil {
+			return &expr{path: append(path, index.str())}
 		}
-		return e
-	}
-	e := &expr{path: []string{strings.ToLower(token)}}
-	for open := p.take(".", "["); open != ""; open = p.take(".", "[") {
-		step := p.next()
-		e.path = append(e.path, strings.Trim(step, "'"))
-		if open == "[" {
-			p.need("]")
-			p.broken = p.broken || (!strings.HasPrefix(step, "'") && !numberSyntax.MatchString(step))
-		} else if !wordSyntax.MatchString(step) {
-			p.broken = true
+	case *actionlint.NotOpNode:
+		return &expr{op: "!", args: []*expr{convert(n.Operand)}}
+	case *actionlint.CompareOpNode:
+		return binary(n.Kind.String(), convert(n.Left), convert(n.Right))
+	case *actionlint.LogicalOpNode:
+		return binary(n.Kind.String(), convert(n.Left), convert(n.Right))
+	case *actionlint.FuncCallNode:
+		call := &expr{op: strings.ToLower(n.Callee)}
+		for _, arg := range n.Args {
+			call.args = append(call.args, convert(arg))
 		}
+		if call.op == "_" && len(call.args) == 1 {
+			call.args[0].grouped = true
+			return call.args[0]
+		}
+		return call
 	}
-	return e
+	return &expr{op: "unknown"} // such as a.* or a[b]; eval knows no such function
+}
+
+var looseness = map[string]int{"<": 1, "<=": 1, ">": 1, ">=": 1, "==": 2, "!=": 2, "&&": 3, "||": 4}
+
+// binary groups from the left, as GitHub does. actionlint reads a < b == c as a < (b == c).
+func binary(op string, left, right *expr) *expr {
+	if right.grouped || looseness[right.op] < looseness[op] {
+		return &expr{op: op, args: []*expr{left, right}}
+	}
+	right.args[0] = binary(op, left, right.args[0])
+	return right
 }
 
 // references returns the paths that the expression reads.
@@ -133,7 +124,8 @@ func (e *expr) eval(lookUp func(path []string) (*value, bool)) (v *value, known 
 		}
 		return lookUp(e.path)
 	case "&&", "||":
-		if v, known = e.args[0].eval(lookUp); !known || v.truthy() == (e.op == "||") {
+		v, known = e.args[0].eval(lookUp)
+		if !known || v.truthy() == (e.op == "||") {
 			return v, known
 		}
 		return e.args[1].eval(lookUp)
@@ -144,7 +136,8 @@ func (e *expr) eval(lookUp func(path []string) (*value, bool)) (v *value, known 
 	}
 	args := make([]*value, len(e.args))
 	for i, arg := range e.args {
-		if args[i], known = arg.eval(lookUp); !known {
+		args[i], known = arg.eval(lookUp)
+		if !known {
 			return nil, false
 		}
 	}
@@ -165,25 +158,28 @@ func (e *expr) eval(lookUp func(path []string) (*value, bool)) (v *value, known 
 }
 
 func relate(op string, a, b *value) (holds, known bool) {
-	x, y := strings.ToLower(a.printed()), strings.ToLower(b.printed())
+	left := strings.ToLower(a.printed())
+	right := strings.ToLower(b.printed())
 	switch op {
 	case "==", "!=":
 		return equal(a, b) == (op == "=="), true
-	case "<", "<=", ">", ">=":
-		m, n := a.number(), b.number()
+	case "<", "<=":
+		less := a.number() < b.number()
 		if a.is(text) && b.is(text) {
-			m, n = float64(cmp.Compare(x, y)), 0
+			less = left < right
 		}
-		return (op[0] == '<' && m < n) || (op[0] == '>' && m > n) || (len(op) == 2 && m == n), true
+		return less || (op == "<=" && equal(a, b)), true
+	case ">", ">=":
+		return relate(strings.Replace(op, ">", "<", 1), b, a)
 	case "startswith":
-		return strings.HasPrefix(x, y), true
+		return strings.HasPrefix(left, right), true
 	case "endswith":
-		return strings.HasSuffix(x, y), true
+		return strings.HasSuffix(left, right), true
 	case "contains":
 		if a.is(list) {
 			return slices.ContainsFunc(a.fields, func(f field) bool { return equal(f.value, b) }), true
 		}
-		return strings.Contains(x, y), true
+		return strings.Contains(left, right), true
 	}
 	return false, false
 }
