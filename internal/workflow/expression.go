@@ -35,70 +35,97 @@ func parse(source string) *expr {
 	return convert(tree)
 }
 
-// respell keeps what actionlint's tree would lose: a.Name becomes a['Name'], since a variable's case matters to the
-// shell, and (a) becomes the call _(a), since binary needs to see parentheses.
+// respell rewrites what actionlint's parser would lose or refuse:
+//
+//	a.Name  a['Name']    It folds a property's case, which matters to the shell.
+//	(a)     _group(a)    It drops parentheses, which regroup needs to see.
+//	1       _number('1') It refuses an integer of more than 32 bits.
 func respell(tokens []*actionlint.Token) string {
 	words := make([]string, len(tokens))
 	previous := actionlint.TokenKindUnknown
 	for i, token := range tokens {
-		words[i] = token.Value
-		if token.Kind == actionlint.TokenKindIdent && previous == actionlint.TokenKindDot {
+		switch {
+		case token.Kind == actionlint.TokenKindIdent && previous == actionlint.TokenKindDot:
 			words[i-1] = "["
 			words[i] = "'" + token.Value + "']"
-		} else if token.Kind == actionlint.TokenKindLeftParen && previous != actionlint.TokenKindIdent {
-			words[i] = "_("
+		case token.Kind == actionlint.TokenKindLeftParen && previous != actionlint.TokenKindIdent:
+			words[i] = "_group("
+		case token.Kind == actionlint.TokenKindInt, token.Kind == actionlint.TokenKindFloat:
+			words[i] = "_number('" + token.Value + "')"
+		default:
+			words[i] = token.Value
 		}
 		previous = token.Kind
 	}
 	return strings.Join(words, " ")
 }
 
+// convert returns nil for a tree with a reference that is not a fixed path, such as a.*, a[b] or f(a).b.
 func convert(node actionlint.ExprNode) *expr {
 	switch n := node.(type) {
 	case *actionlint.NullNode:
 		return &expr{literal: &value{}}
 	case *actionlint.BoolNode:
 		return &expr{literal: boolValue(n.Value)}
-	case *actionlint.IntNode, *actionlint.FloatNode:
-		return &expr{literal: &value{kind: number, text: n.Token().Value}}
 	case *actionlint.StringNode:
 		return &expr{literal: textValue(n.Value)}
 	case *actionlint.VariableNode:
 		return &expr{path: []string{n.Name}}
 	case *actionlint.IndexAccessNode:
-		path := convert(n.Operand).path
-		index := convert(n.Index).literal
-		if path != nil && index != nil {
-			return &expr{path: append(path, index.str())}
+		e := operation("[]", n.Operand, n.Index)
+		if e != nil && e.args[0].path != nil && e.args[1].literal != nil {
+			return &expr{path: append(e.args[0].path, e.args[1].literal.str())}
 		}
 	case *actionlint.NotOpNode:
-		return &expr{op: "!", args: []*expr{convert(n.Operand)}}
+		return operation("!", n.Operand)
 	case *actionlint.CompareOpNode:
-		return binary(n.Kind.String(), convert(n.Left), convert(n.Right))
+		return regroup(operation(n.Kind.String(), n.Left, n.Right))
 	case *actionlint.LogicalOpNode:
-		return binary(n.Kind.String(), convert(n.Left), convert(n.Right))
+		return regroup(operation(n.Kind.String(), n.Left, n.Right))
 	case *actionlint.FuncCallNode:
-		call := &expr{op: strings.ToLower(n.Callee)}
-		for _, arg := range n.Args {
-			call.args = append(call.args, convert(arg))
-		}
-		if call.op == "_" && len(call.args) == 1 {
-			call.args[0].grouped = true
-			return call.args[0]
-		}
-		return call
+		return unwrap(operation(strings.ToLower(n.Callee), n.Args...))
 	}
-	return &expr{op: "unknown"} // such as a.* or a[b]; eval knows no such function
+	return nil
 }
 
-var looseness = map[string]int{"<": 1, "<=": 1, ">": 1, ">=": 1, "==": 2, "!=": 2, "&&": 3, "||": 4}
-
-// binary groups from the left, as GitHub does. actionlint reads a < b == c as a < (b == c).
-func binary(op string, left, right *expr) *expr {
-	if right.grouped || looseness[right.op] < looseness[op] {
-		return &expr{op: op, args: []*expr{left, right}}
+func operation(op string, operands ...actionlint.ExprNode) *expr {
+	e := &expr{op: op}
+	for _, operand := range operands {
+		arg := convert(operand)
+		if arg == nil {
+			return nil
+		}
+		e.args = append(e.args, arg)
 	}
-	right.args[0] = binary(op, left, right.args[0])
+	return e
+}
+
+// unwrap undoes the calls that respell made.
+func unwrap(call *expr) *expr {
+	switch {
+	case call == nil || !strings.HasPrefix(call.op, "_"):
+		return call
+	case len(call.args) != 1: // such as (a, b)
+	case call.op == "_group":
+		call.args[0].grouped = true
+		return call.args[0]
+	case call.op == "_number":
+		return &expr{literal: &value{kind: number, text: call.args[0].literal.str()}}
+	}
+	return nil
+}
+
+// An operator of a higher level binds less tightly. Anything else, such as a call, has level 0.
+var level = map[string]int{"<": 1, "<=": 1, ">": 1, ">=": 1, "==": 2, "!=": 2, "&&": 3, "||": 4}
+
+// regroup makes a binary operator group from the left, as GitHub's do. actionlint reads a < b == c as a < (b == c).
+func regroup(e *expr) *expr {
+	if e == nil || e.args[1].grouped || level[e.args[1].op] < level[e.op] {
+		return e
+	}
+	right := e.args[1]
+	e.args[1] = right.args[0]
+	right.args[0] = regroup(e)
 	return right
 }
 
