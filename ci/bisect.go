@@ -32,8 +32,8 @@ func (p *program) bisectCommand() *cobra.Command {
 	o := &bisectOptions{}
 	cmd := &cobra.Command{
 		Use:   "bisect",
-		Short: "Find the axis, the release and the commit that brought a failure",
-		Long: `Find the axis, the release and the commit that brought a failure.
+		Short: "Find the axis, the release and the commit that caused a failure",
+		Long: `Find the axis, the release and the commit that caused a failure.
 
 Name a good and a bad cell, or take each new failure in the history with --new. With the good end the newer,
 it finds the fix. A bisect that was interrupted or ran out of budget goes on when it is run again.

@@ -9,13 +9,13 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
 	"syscall"
 	"testing"
 	"time"
 
 	"faultline/internal/record"
+	"faultline/internal/testenv"
 )
 
 // site is a project in which the real program is started, signalled and killed.
@@ -98,18 +98,11 @@ func (s *site) trace(name string) []string {
 	return strings.Fields(string(data))
 }
 
-func required(what string) bool {
-	return slices.Contains(strings.Split(os.Getenv("FAULTLINE_TEST_REQUIRE"), ","), what)
-}
-
 // needs skips the test unless the command succeeds, or fails it if FAULTLINE_TEST_REQUIRE names what it checks.
 func needs(t *testing.T, what string, command ...string) {
 	t.Helper()
-	out, err := exec.Command(command[0], command[1:]...).CombinedOutput()
-	if err != nil && required(what) {
-		t.Fatalf("%s is required: %v %s", what, err, out)
-	} else if err != nil {
-		t.Skipf("skipping, since %s is missing: %v %s", what, err, out)
+	if out, err := exec.Command(command[0], command[1:]...).CombinedOutput(); err != nil {
+		testenv.Need(t, what, fmt.Errorf("%w: %s", err, out))
 	}
 }
 

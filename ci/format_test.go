@@ -1,6 +1,8 @@
 package main
 
 import (
+	"cmp"
+	"encoding/json"
 	"os"
 	"path/filepath"
 	"strings"
@@ -50,4 +52,44 @@ func TestFormat1(t *testing.T) {
 			t.Errorf("the signature is now %+v", again.Cells[0].Failure)
 		}
 	})
+}
+
+// TestFormat1UnfinishedBisects goes on with two bisects that the first release left after three probes each, in
+// the project of TestFormat1. Both had found lib=2.0 good.
+func TestFormat1UnfinishedBisects(t *testing.T) {
+	for name, args := range map[string][]string{
+		"of a night":    {"--new"},
+		"of named ends": {"--good", "lib=1.0,jdk=11", "--bad", "lib=4.0,jdk=11"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := &site{T: t, dir: t.TempDir(), out: t.TempDir()}
+			bisects := filepath.Join(s.dir, "state", "bisects")
+			err := cmp.Or(
+				os.CopyFS(s.dir, os.DirFS("testdata/format1")),
+				os.RemoveAll(bisects),
+				os.CopyFS(bisects, os.DirFS("testdata/format1-unfinished")),
+			)
+			if err != nil {
+				t.Fatal(err)
+			}
+			process := s.start(append([]string{"bisect", "--state", "state"}, args...)...)
+			if err := process.Wait(); err != nil {
+				t.Fatalf("%v\n%s", err, &process.log)
+			}
+			var printed struct {
+				record.Bisect
+				Bisects []record.Bisect // under --new
+			}
+			if err := json.Unmarshal(process.stdout.Bytes(), &printed); err != nil {
+				t.Fatal(err)
+			}
+			got := append(printed.Bisects, printed.Bisect)[0]
+			if got.Unfinished || got.Culprits[0].FirstBad != "3.0" {
+				t.Errorf("the result is %+v", got)
+			}
+			if ran := len(s.trace("ran")); got.Probes != 3+ran {
+				t.Errorf("%d probes are counted, after 3 stored and %d new ones", got.Probes, ran)
+			}
+		})
+	}
 }

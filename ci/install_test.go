@@ -8,11 +8,13 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+
+	"faultline/internal/testenv"
 )
 
 // TestInstall runs a project elsewhere, as a user who is not root, from an archive and from a clone.
 func TestInstall(t *testing.T) {
-	if !required("release") {
+	if !testenv.Required("release") {
 		t.Skip("skipping, since it builds the program twice; FAULTLINE_TEST_REQUIRE=release runs it")
 	}
 	dir, err := os.MkdirTemp("", "faultline-install-") // no other user can enter the test's own folder

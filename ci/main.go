@@ -1,5 +1,5 @@
 // Faultline runs a project's GPU and JVM examples across a matrix of versions, and finds the dependency,
-// the release and the commit that brought a failure. Run it with --help for the commands.
+// the release and the commit that caused a failure. Run it with --help for the commands.
 package main
 
 import (

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"faultline/internal/record"
+	"faultline/internal/testenv"
 	"faultline/pipelines/internal/engine"
 	"faultline/pipelines/internal/gpu"
 )
@@ -18,7 +19,7 @@ import (
 
 func condaToolchain(b *bench) {
 	_, err := exec.LookPath("micromamba")
-	need(b.TB, "conda", err)
+	testenv.Need(b.TB, "conda", err)
 	const matrix = `
 channels: [conda-forge]
 axes: {cccl: [2.5.0, 2.7.0, 0.0.1]}
@@ -71,7 +72,7 @@ examples:
 		return
 	case "dagger":
 		from := engine.Image{Context: b.dir, Dockerfile: "docker/Dockerfile", Args: map[string]string{"BASE": testImage}}
-		need(b.TB, "registry", reachable(b.TB, "dagger", from))
+		testenv.Need(b.TB, "registry", reachable(b.TB, "dagger", from))
 	}
 	cells := b.run(matrix, "passed failed")
 	if len(cells[0].Artifacts) != 1 || cells[1].Failure.Stage != record.StageImage {
@@ -104,7 +105,7 @@ examples:
 // borrowedConda is a host with no micromamba for the cell's platform, such as a Mac.
 func borrowedConda(b *bench) {
 	micromamba, err := exec.LookPath("micromamba")
-	need(b.TB, "conda", err)
+	testenv.Need(b.TB, "conda", err)
 	runtime := b.options.Engine
 	if runtime == "host" || runtime == "dagger" {
 		b.Skip("it takes Docker or Podman to make the image to borrow from")
@@ -148,7 +149,7 @@ examples:
 
 func realGPU(b *bench) {
 	devices, err := gpu.Discover(b.Context(), nil)
-	need(b.TB, "gpu", err)
+	testenv.Need(b.TB, "gpu", err)
 	count := `echo seen=$(nvidia-smi -L 2>/dev/null | grep -c '^GPU' || true)`
 	if b.options.Engine == "host" { // where nvidia-smi lists the devices that CUDA hides too
 		count = `echo seen=$(printf %s "$CUDA_VISIBLE_DEVICES" | tr , '\n' | grep -c . || true)`

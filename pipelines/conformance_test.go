@@ -13,6 +13,7 @@ import (
 	"testing"
 
 	"faultline/internal/record"
+	"faultline/internal/testenv"
 	"faultline/pipelines/internal/engine"
 )
 
@@ -30,7 +31,7 @@ func TestConformance(t *testing.T) {
 	}
 	for _, e := range engines {
 		t.Run(e.name, func(t *testing.T) {
-			need(t, e.name, reachable(t, e.name, engine.Image{Ref: testImage}))
+			testenv.Need(t, e.name, reachable(t, e.name, engine.Image{Ref: testImage}))
 			for _, c := range cases {
 				t.Run(c.name, func(t *testing.T) { c.test(newBench(t, e.name)) })
 			}

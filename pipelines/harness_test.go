@@ -37,16 +37,6 @@ func newBench(t testing.TB, engineName string) *bench {
 	return b
 }
 
-// need skips the test, unless FAULTLINE_TEST_REQUIRE names what is missing.
-func need(t testing.TB, what string, missing error) {
-	t.Helper()
-	if missing != nil && slices.Contains(strings.Split(os.Getenv("FAULTLINE_TEST_REQUIRE"), ","), what) {
-		t.Fatalf("%s is required: %v", what, missing)
-	} else if missing != nil {
-		t.Skipf("skipping %s: %v", what, missing)
-	}
-}
-
 // reachable says why the engine does not answer, or cannot get the image.
 func reachable(t testing.TB, name string, image engine.Image) error {
 	t.Helper()

@@ -9,12 +9,14 @@ import (
 	"strings"
 	"sync"
 	"testing"
+
+	"faultline/internal/testenv"
 )
 
 // The projects here have parents and no goals, so Maven needs nothing but the test's own mirror.
 func TestMavenCache(t *testing.T) {
 	_, err := exec.LookPath("mvn")
-	need(t, "maven", err)
+	testenv.Need(t, "maven", err)
 	pom := func(parent, id, version string) string {
 		if name, v, ok := strings.Cut(parent, ":"); ok {
 			parent = "<parent><groupId>x</groupId><artifactId>" + name + "</artifactId><version>" + v + "</version><relativePath/></parent>"

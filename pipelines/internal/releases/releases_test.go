@@ -20,6 +20,7 @@ import (
 	"github.com/google/go-containerregistry/pkg/v1/remote"
 
 	"faultline/internal/matrix"
+	"faultline/internal/testenv"
 )
 
 func spell(list []Release, err error) string {
@@ -51,12 +52,6 @@ func write(t *testing.T, dir string, files map[string]string) string {
 		}
 	}
 	return dir
-}
-
-func need(t *testing.T, program string) {
-	if _, err := exec.LookPath(program); err != nil {
-		t.Skipf("%s is not installed", program)
-	}
 }
 
 func serve(t *testing.T, h http.Handler) string {
@@ -129,7 +124,7 @@ func TestConda(t *testing.T) {
 	if got := spell(readConda([]byte(`{"lib": [{"version": "1.0", "timestamp": 1720740343000}]}`), "lib", nil)); got != "1.0@2024-07-11" {
 		t.Errorf("conda's own answer reads as %q", got)
 	}
-	need(t, "micromamba")
+	testenv.NeedProgram(t, "conda", "micromamba")
 	var packages []string
 	for i, v := range []string{"2.10.0", "2.9.0", "2.9.0", "3.0.0rc1"} {
 		packages = append(packages, fmt.Sprintf(`"lib-%[1]s-%[2]d.tar.bz2": {"name": "lib", "version": %[1]q, "build": "%[2]d", "build_number": %[2]d, "depends": [], "timestamp": %[3]d}`, v, i, 1720740343000+i*86400000))
@@ -155,7 +150,7 @@ func TestMaven(t *testing.T) {
 		t.Errorf("the snapshots are %s", got)
 	}
 
-	need(t, "mvn")
+	testenv.NeedProgram(t, "maven", "mvn")
 	t.Setenv("MAVEN_OPTS", "-Duser.home="+write(t, t.TempDir(), map[string]string{".m2/settings.xml": `<settings>
 <mirrors><mirror><id>mirror</id><mirrorOf>*</mirrorOf><url>` + url + `</url></mirror></mirrors>
 <profiles><profile><id>p</id><repositories><repository><id>nightly</id><url>` + url + `</url></repository></repositories></profile></profiles>

@@ -1,0 +1,41 @@
+package advice
+
+import (
+	"testing"
+
+	"faultline/internal/record"
+)
+
+func TestRemedy(t *testing.T) {
+	terms := []record.Term{{Axis: "lib", Values: []string{">=2.7"}}, {Axis: "jdk", Values: []string{"17", "21"}}}
+	commit := []record.Term{{Axis: "lib", Values: []string{"abc"}, Commit: true}}
+	for want, edit := range map[string]record.Edit{
+		`exclude: [{lib: ">=2.7", jdk: [17, 21]}]  # in examples.a`: {Action: record.Exclude, Example: "a", Terms: terms},
+		`values: {lib: [{commit: abc}]}  # in examples.a`:           {Action: record.PinValues, Example: "a", Terms: commit},
+		`image: "debian@sha256:aa"`:                                 {Action: record.PinImage, Target: "debian@sha256:aa"},
+		`git revert abc`:                                            {Action: record.Revert, Target: "abc"},
+	} {
+		if got := Fill(record.Bisect{Edit: &edit}).Remedy; got != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
+	}
+}
+
+func TestCommand(t *testing.T) {
+	for want, rerun := range map[string]record.Rerun{
+		`fl run --profile all --example a --set 'flag=$(x) y' --any-os`:    {Example: "a", Set: []string{"flag=$(x) y"}, AnyOS: true},
+		`git switch --detach abc && fl repro a-1 --from 'my state/1.json'`: {Commit: "abc", Cell: "a-1", From: "my state/1.json"},
+	} {
+		rerun.Command = "fl"
+		if got := Fill(record.Bisect{LastGoodRerun: &rerun}).LastGoodCommand; got != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
+	}
+}
+
+func TestStoredTextStays(t *testing.T) {
+	got := Fill(record.Bisect{Remedy: "a", LastGoodCommand: "b", FirstBadCommand: "c"})
+	if got.Remedy+got.LastGoodCommand+got.FirstBadCommand != "abc" {
+		t.Errorf("got %+v", got)
+	}
+}
