@@ -3,6 +3,7 @@ package pipelines
 import (
 	"context"
 	"fmt"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -43,7 +44,7 @@ func TestSchedulePanicCostsOneCell(t *testing.T) {
 axes: {v: [1, 2, 3]}
 examples: {a: {test: 'echo testing; test $MATRIX_V != 2'}}
 `)
-	p.File.Triage = []matrix.TriageRule{{}} // triage panics on a rule with no pattern
+	p.File.Triage = []matrix.TriageRule{{Match: new(regexp.Regexp)}} // triage panics on a pattern that was never compiled
 	broken := b.expect(b.runIn(t.Context(), p, jobs), "passed error passed")[1]
 	if !strings.Contains(broken.Reason, "internal error in Faultline") || broken.Attempts != 1 {
 		t.Errorf("the cell ended with %q after %d attempts", broken.Reason, broken.Attempts)
