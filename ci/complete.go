@@ -98,9 +98,11 @@ func (p *program) completeValues(cmd *cobra.Command, args []string, typed string
 // completeCell offers the cells of the latest runs, each with its status and values.
 func (p *program) completeCell(_ *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
 	const maxRuns = 10
-	cells, runs := map[string]string{}, 0
+	cells := map[string]string{}
+	runs := 0
 	for run, err := range p.store().Dir().Runs() {
-		if runs++; len(args) > 0 || runs > maxRuns {
+		runs++
+		if len(args) > 0 || runs > maxRuns {
 			break
 		} else if err != nil {
 			continue

@@ -57,7 +57,8 @@ func (p *program) doctor(ctx context.Context, o *doctorOptions, named bool) erro
 	var outcome error
 	if broken != nil {
 		checkup.Matrix = []record.Check{{Name: p.file, Status: record.Missing, Detail: broken.Error(), Fix: "correct the file, or name another with -f"}}
-		checkup.Ready, outcome = false, exitUsage
+		checkup.Ready = false
+		outcome = exitUsage
 	} else if o.strict && !checkup.Ready {
 		outcome = exitNoVerdict
 	}

@@ -71,12 +71,16 @@ func (p *program) initProject(o *initOptions) error {
 	if !o.noWorkflow {
 		up, _ := filepath.Rel(filepath.Dir(file), top)
 		path := filepath.Join(filepath.Dir(p.file), up, ".github", "workflows", "faultline.yml")
-		if err := create(path, workflow); errors.Is(err, fs.ErrExist) {
+		switch err := create(path, workflow); {
+		case errors.Is(err, fs.ErrExist):
 			result.Notes = append(result.Notes, path+" already exists, and was left as it is")
-		} else if err != nil {
+		case err != nil:
 			return usagef("%s was written, but not the workflow: %w", p.file, err)
-		} else if result.Written = append(result.Written, path); o.source == scaffold.NoSource {
-			result.Notes = append(result.Notes, "before you push the workflow, replace OWNER/faultline and REF in it with where your copy of Faultline lives")
+		default:
+			result.Written = append(result.Written, path)
+			if o.source == scaffold.NoSource {
+				result.Notes = append(result.Notes, "before you push the workflow, replace OWNER/faultline and REF in it with where your copy of Faultline lives")
+			}
 		}
 	}
 	return p.print(result, func(w io.Writer, _ terminal.Options) error {

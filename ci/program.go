@@ -27,7 +27,7 @@ type program struct {
 }
 
 func (p *program) config() app.Config {
-	return app.Config{File: p.file, State: p.state, Events: p.show, Command: p.command(), Describe: advice.Fill}
+	return app.Config{File: p.file, State: p.state, Events: p.show, Command: p.command(), Describe: advice.FillAll}
 }
 
 func (p *program) store() *app.Store { return app.OpenStore(p.config()) }

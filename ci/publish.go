@@ -88,7 +88,8 @@ func (p *program) publish(ctx context.Context, o *publishOptions, run *record.Ru
 		switch path := o.paths[i]; path {
 		case "":
 		case standardOutput:
-			errs, log = append(errs, f.write(p.out, run)), p.errs
+			errs = append(errs, f.write(p.out, run))
+			log = p.errs
 		default:
 			if err := writeReport(path, f.write, run); err != nil {
 				errs = append(errs, fmt.Errorf("--%s: %w", f.flag, err))

@@ -3,10 +3,10 @@ package main
 import (
 	"cmp"
 
+	"github.com/spf13/cobra"
+
 	"faultline/internal/matrix"
 	"faultline/pipelines/app"
-
-	"github.com/spf13/cobra"
 )
 
 type runOptions struct {

@@ -32,7 +32,8 @@ func (d *doctor) checkTools(ctx context.Context) []record.Check {
 	_, noPodman := exec.LookPath("podman")
 	condaOnHost := slices.ContainsFunc(d.specs, func(s *matrix.Spec) bool {
 		uses := len(s.Build.Conda) > 0 || slices.ContainsFunc(s.Setup, func(step matrix.Step) bool { return len(step.Conda) > 0 })
-		return uses && (s.Image+s.Dockerfile == "" || (noDocker != nil && noPodman != nil))
+		onHost := s.Image+s.Dockerfile == "" || (noDocker != nil && noPodman != nil)
+		return uses && onHost
 	})
 	tools := []tool{
 		{[]string{"git"}, "branches, commits and --changed", "install git",
@@ -44,7 +45,9 @@ func (d *doctor) checkTools(ctx context.Context) []record.Check {
 	}
 	for _, spec := range d.specs {
 		shell := spec.Shell[0]
-		if spec.Image+spec.Dockerfile == "" && len(spec.Build.Conda) == 0 && shell != "sh" && !slices.ContainsFunc(tools, func(t tool) bool { return t.programs[0] == shell }) {
+		fromHost := spec.Image+spec.Dockerfile == "" && len(spec.Build.Conda) == 0
+		listed := slices.ContainsFunc(tools, func(t tool) bool { return t.programs[0] == shell })
+		if fromHost && shell != "sh" && !listed {
 			tools = append(tools, tool{[]string{shell}, "an example's `shell`", "install " + shell, true})
 		}
 	}

@@ -61,15 +61,12 @@ var (
 // Solve returns few rows that hold every valid combination of strength values. A strength at or above the
 // number of axes means every valid row. If maxRows is not 0, at most that many rows are returned, Required
 // among them, and they cover as much as the search can.
-func Solve(m Model, strength, maxRows int) (Result, error) {
-	return Repair(m, strength, maxRows, nil)
-}
-
-// Repair is Solve for a model whose constraints have changed since rows were its solution. It keeps each
+//
+// If rows are given, they were the solution before the model's constraints changed. Solve keeps each
 // row that is still valid, mends each of the others with the fewest changes (or drops it, if it would then
 // add nothing), and adds rows only for what is still uncovered. A valid row goes only if the budget has no
 // room for it beside Required.
-func Repair(m Model, strength, maxRows int, rows [][]int) (Result, error) {
+func Solve(m Model, strength, maxRows int, rows [][]int) (Result, error) {
 	switch {
 	case strength < 1:
 		return Result{}, fmt.Errorf("cover must be at least 1, not %d", strength)

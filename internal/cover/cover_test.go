@@ -13,7 +13,7 @@ import (
 
 func solve(t fataler, m Model, strength, maxRows int) Result {
 	t.Helper()
-	r, err := Solve(m, strength, maxRows)
+	r, err := Solve(m, strength, maxRows, nil)
 	if err != nil {
 		t.Fatalf("%v", err)
 	}
@@ -147,11 +147,11 @@ func TestFewValidRowsInAHugeProduct(t *testing.T) {
 func TestRepairTouchesOnlyWhatItMust(t *testing.T) {
 	m := typical()
 	before := solve(t, m, 2, 0)
-	if same, err := Repair(m, 2, 0, before.Rows); err != nil || !reflect.DeepEqual(same, before) {
+	if same, err := Solve(m, 2, 0, before.Rows); err != nil || !reflect.DeepEqual(same, before) {
 		t.Errorf("repairing a sound plan changed it (error: %v)", err)
 	}
 	m.forbid(m.is(spark, 4), m.is(jdk, 2)) // the newest Spark drops JDK 17
-	after, err := Repair(m, 2, 0, before.Rows)
+	after, err := Solve(m, 2, 0, before.Rows)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -187,7 +187,7 @@ func TestRefusals(t *testing.T) {
 		{Model{Sizes: []int{2}, Forbidden: []Clause{{{Axis: 1}}}}, 1, 0, "names axis 1"},
 		{Model{Sizes: []int{2}, Forbidden: []Clause{{{Axis: 0}}}}, 1, 0, "lists 0 values"},
 	} {
-		if _, err := Solve(c.model, c.strength, c.budget); err == nil || !strings.Contains(err.Error(), c.want) {
+		if _, err := Solve(c.model, c.strength, c.budget, nil); err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("sizes %v, strength %d: got %v, want %q", c.model.Sizes, c.strength, err, c.want)
 		}
 	}
@@ -202,7 +202,7 @@ func TestIntractableConstraintsAreRefused(t *testing.T) {
 			}
 		}
 	}
-	if _, err := Solve(m, 2, 0); !errors.Is(err, errHard) {
+	if _, err := Solve(m, 2, 0, nil); !errors.Is(err, errHard) {
 		t.Errorf("got %v, want %v", err, errHard)
 	}
 }

@@ -5,7 +5,7 @@ import "slices"
 // mendSteps bounds the look for the fewest changes to one row.
 const mendSteps = 2_000_000
 
-// inherit takes over the rows of an earlier solution, as Repair describes.
+// inherit takes over the rows of an earlier solution, as Solve describes.
 func (p *plan) inherit(earlier, required [][]int, maxRows int) {
 	var invalid [][]int
 	for _, row := range earlier {

@@ -59,7 +59,7 @@ func TestAnyRepairCoversAndKeeps(t *testing.T) {
 		before := solve(t, m, strength, budget)
 		m.Forbidden = append(m.Forbidden[len(m.Forbidden)/2:], drawClause(t, m))
 		m.Required = drawRequired(t, m)
-		after, err := Repair(m, strength, budget, before.Rows)
+		after, err := Solve(m, strength, budget, before.Rows)
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -14,9 +14,9 @@ import (
 	"runtime"
 	"strings"
 
-	"faultline/internal/panics"
-
 	"golang.org/x/sync/errgroup"
+
+	"faultline/internal/panics"
 )
 
 // source is a file, on disk or inside an archive. It is opened anew for each pass, so that few are open at once.

@@ -106,7 +106,7 @@ func (p *part) solve(sel Selection, maxRows int) (result cover.Result, required 
 			}
 		}
 	}
-	result, err = cover.Repair(model, sel.Cover, maxRows, earlier)
+	result, err = cover.Solve(model, sel.Cover, maxRows, earlier)
 	return result, len(model.Required), err
 }
 

@@ -18,7 +18,7 @@ var (
 	errTooDeep = errors.New("listing the valid cells is over the limit of 100,000,000 steps; narrow the plan, or plan with `cover: 2`")
 )
 
-// product is an example's product of axes, with rules turned into masks over the values' indices.
+// product is every combination of an example's values, with rules turned into masks over the values' indices.
 type product struct {
 	example   *Example
 	sizes     []int
@@ -121,7 +121,8 @@ func (p *product) possible(b box) bool {
 // splitInclusions parts the entries that merge into original combinations from those that are new cells.
 func (p *product) splitInclusions() (merging, standalone []inclusion) {
 	for _, inc := range p.example.inclusions() {
-		b, fits := make(box, len(p.sizes)), len(p.sizes) > 0
+		b := make(box, len(p.sizes))
+		fits := len(p.sizes) > 0
 		for _, given := range inc.values {
 			if i := slices.Index(p.example.Axes, p.example.Axis(given.Axis.Name)); i >= 0 {
 				fits = fits && p.narrow(b, i, func(v *Value) bool { return agrees(given.Value, v) })
@@ -147,7 +148,9 @@ func (p *product) walk(b box, visit func(row []int) error) error {
 		last := clause[len(clause)-1].Axis
 		due[last] = append(due[last], clause)
 	}
-	row, steps, masks := make([]int, len(p.sizes)), 0, make(box, len(p.sizes))
+	row := make([]int, len(p.sizes))
+	steps := 0
+	masks := make(box, len(p.sizes))
 	for axis, size := range p.sizes {
 		masks[axis] = make([]bool, size)
 	}

@@ -29,9 +29,7 @@ func (p *posterior) unconfirmed(group int) int {
 	}
 	passing := p.usableBelow(group)
 	if p.fix {
-		swapped := failing
-		failing = passing
-		passing = swapped
+		failing, passing = passing, failing
 	}
 	// Both sides are run once before either is repeated, so that a wrong guess is dropped early.
 	rounds := []tally{{failed: 1, passed: 1}}

@@ -48,8 +48,8 @@ type Config struct {
 	Events func(Event)
 	// Command starts the command lines that reports suggest. The default is "faultline".
 	Command string
-	// Describe adds a reporter's text to a bisect before a run is stored with it, as advice.Fill does.
-	Describe func(Bisect) Bisect
+	// Describe adds a reporter's text to a run's bisects before they are stored, as advice.FillAll does.
+	Describe func([]Bisect) []Bisect
 }
 
 // StateName returns the state folder as the user would write it.
@@ -118,11 +118,7 @@ func (s *Store) history() (*history.History, error) {
 // save replaces the stored record of a run.
 func (s *Store) save(run Run) error {
 	if s.config.Describe != nil {
-		var described []Bisect
-		for _, b := range run.Bisects {
-			described = append(described, s.config.Describe(b))
-		}
-		run.Bisects = described
+		run.Bisects = s.config.Describe(run.Bisects)
 	}
 	return s.dir.Save(&run)
 }

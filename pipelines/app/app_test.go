@@ -72,7 +72,7 @@ go run -mod=mod .`, "sh", repository)
 }
 
 func TestRunBisectsAndStores(t *testing.T) {
-	project := open(t, app.Config{Describe: advice.Fill})
+	project := open(t, app.Config{Describe: advice.FillAll})
 	run, err := project.Run(t.Context(), app.RunOptions{Bisect: app.Search{Depth: "releases"}})
 	expectStatuses(t, run, err, "passed failed")
 	if run.Cells[1].Past.Trend != record.TrendNew || run.Bisects[0].Culprits[0].FirstBad != "3.0" {

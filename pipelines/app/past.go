@@ -22,8 +22,8 @@ func (s *Store) addToHistory(run *Run) *history.History {
 	return h
 }
 
-// past returns what earlier runs have shown, and the last of them. An error is of the history, which a bisect
-// between two named ends can do without.
+// past returns what earlier runs have shown, and the last of them. The error is the history's; the rest holds
+// without it.
 func (s *Store) past() (past bisect.Past, last *Run, err error) {
 	runs := 0
 	for run, err := range s.dir.Runs() {

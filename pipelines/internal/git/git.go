@@ -21,9 +21,9 @@ import (
 	"strings"
 	"time"
 
-	"faultline/internal/environ"
-
 	"github.com/gofrs/flock"
+
+	"faultline/internal/environ"
 )
 
 // Client is the user's git, with the environment that it runs in and the folder that it fetches to.
@@ -146,13 +146,15 @@ func (r *Repo) Resolve(ctx context.Context, ref string) (string, error) {
 		if err != nil {
 			return err
 		}
-		if hash = history.commit(ctx, ref); hash != "" {
+		hash = history.commit(ctx, ref)
+		if hash != "" {
 			return nil
 		}
 		if err := history.fetchAll(ctx); err != nil {
 			return err
 		}
-		if hash = history.commit(ctx, ref); hash == "" {
+		hash = history.commit(ctx, ref)
+		if hash == "" {
 			return fmt.Errorf("%s has no branch, tag or single commit %q", r.URL(), ref)
 		}
 		return nil

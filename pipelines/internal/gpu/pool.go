@@ -13,9 +13,9 @@ import (
 	"sync"
 	"time"
 
-	"faultline/internal/environ"
-
 	"github.com/gofrs/flock"
+
+	"faultline/internal/environ"
 )
 
 const poll = 10 * time.Millisecond

@@ -18,9 +18,9 @@ import (
 	"runtime"
 	"strconv"
 
-	"faultline/internal/environ"
-
 	"software.sslmate.com/src/go-pkcs12"
+
+	"faultline/internal/environ"
 )
 
 //go:embed mvn.sh
@@ -35,7 +35,8 @@ func Write(dir string, env environ.Env, forContainers bool) error {
 		if err != nil {
 			return err
 		}
-		files["ca.pem"], files["truststore.p12"] = bundle, store
+		files["ca.pem"] = bundle
+		files["truststore.p12"] = store
 	}
 	if forContainers {
 		home := env.Get("HOME")

@@ -43,9 +43,11 @@ func Headline(b *record.Bisect) string {
 }
 
 func found(c record.Culprit) string {
-	name, side := c.FirstBad, "bad"
+	name := c.FirstBad
+	side := "bad"
 	if c.Fix {
-		name, side = c.LastGood, "fixed"
+		name = c.LastGood
+		side = "fixed"
 	}
 	switch {
 	case c.Kind == record.ImageChange:
