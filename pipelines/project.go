@@ -54,5 +54,5 @@ func (p *Project) Commit(ctx context.Context, revision string) (string, error) {
 // Repo returns the repository of an axis that has `git`.
 func (p *Project) Repo(axis *matrix.Axis) *git.Repo {
 	_, _ = p.State.Make("cache") // the repository reports what it cannot write
-	return p.workTree().Open(git.Locate(p.File.Dir, axis.Git.URL))
+	return p.workTree().Remote(axis.Git.URL)
 }

@@ -10,17 +10,12 @@ import (
 // Env is a list of NAME=value entries. As in exec.Cmd, nil is the process's own, and a name's last entry counts.
 type Env []string
 
-// All returns a copy of the entries.
-func (e Env) All() []string {
-	if e == nil {
-		return os.Environ()
-	}
-	return slices.Clone(e)
-}
-
 // Lookup returns a variable, and whether it is set.
 func (e Env) Lookup(name string) (string, bool) {
-	for _, entry := range slices.Backward(e.All()) {
+	if e == nil {
+		return os.LookupEnv(name)
+	}
+	for _, entry := range slices.Backward(e) {
 		if value, ok := strings.CutPrefix(entry, name+"="); ok {
 			return value, true
 		}
@@ -36,7 +31,10 @@ func (e Env) Get(name string) string {
 
 // Without returns the entries whose names are not dropped.
 func (e Env) Without(drop func(name string) bool) []string {
-	return slices.DeleteFunc(e.All(), func(entry string) bool {
+	if e == nil {
+		e = os.Environ()
+	}
+	return slices.DeleteFunc(slices.Clone(e), func(entry string) bool {
 		name, _, _ := strings.Cut(entry, "=")
 		return drop(name)
 	})

@@ -2,6 +2,7 @@ package app
 
 import (
 	"context"
+	"slices"
 
 	"faultline/internal/matrix"
 	"faultline/pipelines"
@@ -105,8 +106,9 @@ func (p *Project) bisectRun(ctx context.Context, runner *pipelines.Runner, run *
 	if err != nil {
 		p.say("%v", err)
 	}
-	past.Cells = append(cellsOf(run), past.Cells...)
-	run.Bisects, err = bisect.New(runner, search).Failures(ctx, cellsOf(run), past)
+	cells := cellsOf(run)
+	past.Cells = slices.Concat(cells, past.Cells)
+	run.Bisects, err = bisect.New(runner, search).Failures(ctx, cells, past)
 	if err != nil && ctx.Err() == nil {
 		run.Warnings = append(run.Warnings, "a bisect did not finish: "+err.Error())
 	}

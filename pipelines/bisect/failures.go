@@ -21,9 +21,11 @@ type Past struct {
 	Cells   []record.Cell    // of recent runs, the newest first, each with its Run
 }
 
+// cells copies and sorts the whole history, so it is not for use in a loop.
 func (p Past) cells() []record.Cell {
-	all := slices.Concat(p.Cells, p.History.Latest())
-	for _, c := range p.History.Latest() {
+	latest := p.History.Latest()
+	all := slices.Concat(p.Cells, latest)
+	for _, c := range latest {
 		if green, ok := p.History.LastGreen(c.ID); ok {
 			all = append(all, green)
 		}
@@ -45,13 +47,18 @@ func byFailure(cells []record.Cell) (groups [][]record.Cell) {
 		if !c.Status.Fails() || c.Failure == nil || c.Failure.Infra {
 			continue
 		}
-		if i := slices.IndexFunc(groups, func(g []record.Cell) bool { return g[0].Failure.Same(c.Failure) }); i >= 0 {
+		if i := groupOf(groups, c); i >= 0 {
 			groups[i] = append(groups[i], c)
 		} else {
 			groups = append(groups, []record.Cell{c})
 		}
 	}
 	return groups
+}
+
+// groupOf returns the index of the group that fails as c does, or -1.
+func groupOf(groups [][]record.Cell, c record.Cell) int {
+	return slices.IndexFunc(groups, func(g []record.Cell) bool { return g[0].Failure.Same(c.Failure) })
 }
 
 // Stored returns the state folder's bisects of a run's failures, and a cell for each failure whose bisect is
@@ -73,13 +80,13 @@ func Stored(dir state.Dir, run *record.Run) (results []record.Bisect, pending []
 	return results, pending
 }
 
-// Startable returns those of a run's pending cells whose failure has a good end to start from.
+// Startable returns those of the cells that Stored left pending whose failure has a good end to start from.
 func Startable(pending []record.Cell, run *record.Run, h *history.History) (cells []record.Cell) {
+	past := Past{History: h, Cells: run.Cells}
+	known := past.cells()
+	groups := byFailure(run.Cells)
 	for _, c := range pending {
-		failing := slices.DeleteFunc(slices.Clone(run.Cells), func(other record.Cell) bool {
-			return !other.Status.Fails() || !c.Failure.Same(other.Failure)
-		})
-		for range starts(failing, Past{History: h, Cells: run.Cells}) {
+		for range past.starts(groups[groupOf(groups, c)], known) {
 			cells = append(cells, c)
 			break
 		}
@@ -92,8 +99,9 @@ func Startable(pending []record.Cell, run *record.Run, h *history.History) (cell
 // passing cell to start from gets a note and no result. One bisect's error does not stop the others.
 func (b *Bisector) Failures(ctx context.Context, cells []record.Cell, past Past) ([]record.Bisect, error) {
 	var requests []request
+	known := past.cells()
 	for _, group := range byFailure(Failing(b.runner.File, cells)) {
-		if req, ok := b.requestFor(group, past); ok {
+		if req, ok := b.requestFor(group, past, known); ok {
 			requests = append(requests, req)
 		} else {
 			c := group[0]

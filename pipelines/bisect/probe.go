@@ -62,10 +62,11 @@ func (d *driver) probe(ctx context.Context, spec cell.ProbeSpec) (search.ProbeRe
 // run skips a cell that the matrix file excludes, unless it is an end, which has run before or was asked for.
 func (d *driver) run(ctx context.Context, spec cell.ProbeSpec) (record.Cell, error) {
 	isEnd := maps.Equal(spec.Values, d.top.GoodEnd().Values) || maps.Equal(spec.Values, d.top.BadEnd().Values)
-	if c := d.top.Cell(spec); !isEnd && c.Excluded() != "" {
+	c := d.top.Cell(spec)
+	if why := c.Excluded(); why != "" && !isEnd {
 		skipped := c.Record()
 		skipped.Status = record.Skipped
-		skipped.Reason = c.Excluded()
+		skipped.Reason = why
 		return skipped, nil
 	}
 	before := d.prober.Builds()

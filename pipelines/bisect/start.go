@@ -27,18 +27,18 @@ type start struct {
 }
 
 // starts yields the pairs of ends for a failure that several cells may show, those of rank ownLastGreen first.
-func starts(failing []record.Cell, past Past) iter.Seq[start] {
+// The other good ends come from known.
+func (p Past) starts(failing, known []record.Cell) iter.Seq[start] {
 	return func(yield func(start) bool) {
 		for _, bad := range failing {
-			green, ok := past.History.LastGreen(bad.ID)
+			green, ok := p.History.LastGreen(bad.ID)
 			if ok && !yield(start{green, bad, ownLastGreen}) {
 				return
 			}
 		}
-		known := past.cells()
 		for _, bad := range failing[:min(len(failing), maxBadEnds)] {
 			for _, good := range known {
-				rank, ok := past.rankAsGoodEnd(good, bad)
+				rank, ok := p.rankAsGoodEnd(good, bad)
 				if ok && !yield(start{good, bad, rank}) {
 					return
 				}
@@ -64,11 +64,11 @@ func (p Past) rankAsGoodEnd(good, bad record.Cell) (rank int, ok bool) {
 
 // requestFor picks the two ends for a failure: a cell and its own last green if there is one, or else the
 // nearest cell that passes. Among equals, the quickest cell wins.
-func (b *Bisector) requestFor(failing []record.Cell, past Past) (request, bool) {
+func (b *Bisector) requestFor(failing []record.Cell, past Past, known []record.Cell) (request, bool) {
 	req := request{key: keyOf(b.runner.State, failing), past: past, once: true}
 	var best start
 	var bestScore []int
-	for s := range starts(failing, past) {
+	for s := range past.starts(failing, known) {
 		if bestScore != nil && best.rank == ownLastGreen && s.rank != ownLastGreen {
 			break
 		}
@@ -88,7 +88,7 @@ func (b *Bisector) requestFor(failing []record.Cell, past Past) (request, bool) 
 		}
 		best = start{good: stored.Good, bad: stored.Bad}
 	} else if best.rank != ownLastGreen {
-		best.good = b.across(best.good, best.bad, past.cells())
+		best.good = b.across(best.good, best.bad, known)
 	}
 	req.good = best.good
 	req.bad = best.bad

@@ -5,4 +5,4 @@ axes:
     releases: {list: [1.0, 2.0, 3.0, 4.0]}
 examples:
   app:
-    test: test "$MATRIX_LIB_MAJOR" -lt "${BROKEN_FROM:-3}"
+    test: test "$MATRIX_LIB_MAJOR" -lt 3

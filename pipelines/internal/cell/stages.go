@@ -16,7 +16,6 @@ import (
 	"faultline/internal/triage"
 	"faultline/pipelines/internal/engine"
 	"faultline/pipelines/internal/engine/host"
-	"faultline/pipelines/internal/git"
 	"faultline/pipelines/internal/gpu"
 	"faultline/pipelines/internal/sandbox"
 	"faultline/pipelines/internal/tree"
@@ -175,7 +174,7 @@ func (t *Trial) files(ctx context.Context, before []matrix.Step, step matrix.Ste
 		if !b.Value.IsCommit() || slices.ContainsFunc(before, func(s matrix.Step) bool { return slices.Contains(s.Values, b) }) {
 			continue
 		}
-		dir, err := t.machine.Work.Open(git.Locate(t.machine.File.Dir, b.Axis.Git.URL)).Checkout(ctx, b.Value.Name)
+		dir, err := t.machine.Work.Remote(b.Axis.Git.URL).Checkout(ctx, b.Value.Name)
 		if err != nil {
 			return nil, "", err
 		}

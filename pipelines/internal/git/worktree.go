@@ -60,6 +60,9 @@ func (w *WorkTree) Commit(ctx context.Context, revision string) (string, error) 
 	return w.line(ctx, "rev-parse", "--verify", "--end-of-options", revision+"^{commit}")
 }
 
+// Remote returns the repository at an address that a file in Dir gives.
+func (w *WorkTree) Remote(url string) *Repo { return w.Open(Locate(w.Dir, url)) }
+
 // Repos returns where the work tree's commits can be fetched: from itself, and then from its origin, which
 // has what a shallow clone lacks.
 func (w *WorkTree) Repos(ctx context.Context) []*Repo {

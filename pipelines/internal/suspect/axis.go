@@ -4,12 +4,14 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"sync"
 
 	"faultline/internal/conclude"
 	"faultline/internal/matrix"
 	"faultline/internal/record"
 	"faultline/internal/version"
 	"faultline/pipelines/internal/cell"
+	"faultline/pipelines/internal/git"
 	"faultline/pipelines/internal/tree"
 )
 
@@ -90,11 +92,12 @@ func (a *axis) Refines(c record.Culprit) bool {
 
 func (a *axis) Refine(ctx context.Context, m conclude.Move) ([]Suspect, error) {
 	repo := a.c.Runner.Repo(a.declared)
-	good, err := a.commitOf(ctx, m.LastGood)
+	tags := sync.OnceValues(func() ([]string, error) { return repo.Tags(ctx) })
+	good, err := a.commitOf(ctx, repo, tags, m.LastGood)
 	if err != nil {
 		return nil, err
 	}
-	bad, err := a.commitOf(ctx, m.FirstBad)
+	bad, err := a.commitOf(ctx, repo, tags, m.FirstBad)
 	if err != nil {
 		return nil, err
 	}
@@ -120,13 +123,12 @@ func (a *axis) Refine(ctx context.Context, m conclude.Move) ([]Suspect, error) {
 	return []Suspect{found}, nil
 }
 
-// commitOf returns the commit behind a value.
-func (a *axis) commitOf(ctx context.Context, value string) (string, error) {
+// commitOf returns the commit behind a value. Only a release needs the remote's tags.
+func (a *axis) commitOf(ctx context.Context, repo *git.Repo, listTags func() ([]string, error), value string) (string, error) {
 	if a.isCommit(value) {
 		return value, nil
 	}
-	repo := a.c.Runner.Repo(a.declared)
-	tags, err := repo.Tags(ctx)
+	tags, err := listTags()
 	if err != nil {
 		return "", err
 	}
