@@ -10,7 +10,7 @@ import (
 // gives any log another signature goes into a new scheme: raise this number, and mark new rules and masks
 // with since and replaced ones with until. Explain then also diagnoses the log as each earlier scheme did,
 // and those signatures become the failure's aliases.
-const scheme = 1
+const scheme = 2
 
 // A schemeRange is the schemes that a rule or a mask belongs to. Zero is no bound.
 type schemeRange struct{ since, until int }
