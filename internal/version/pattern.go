@@ -19,7 +19,7 @@ type bound struct {
 	limit Version
 }
 
-var boundSyntax = regexp.MustCompile(`^(>=|<=|==|!=|>|<|=)\s*([^\s,<>=!]+)[\s,]*`)
+var boundSyntax = regexp.MustCompile(`^(>=|<=|==|!=|>|<|=)\s*((?:\d+!)?[^\s,<>=!]+)[\s,]*`)
 
 // ParsePattern reads a pattern. Text that starts with a comparison is a range, text that holds * or ? is
 // a glob, and anything else stands for itself.
@@ -87,7 +87,16 @@ func (p Pattern) Match(name string) bool {
 // its own pre-releases precede; a shorter one names a series.
 func (b bound) compare(v Version) int {
 	n := len(b.limit.numbers)
-	if len(b.limit.qualifiers) > 0 || (n >= 3 && len(v.numbers) <= n && len(v.qualifiers) > 0 && rank(v.qualifiers[0]) < rankRelease) {
+	if q := len(b.limit.qualifiers); q > 0 {
+		// A bound that ends in a build or an update, as 1.8.0_432 does, takes all that is made from it.
+		endsInNumber := b.limit.qualifiers[0].rank == rankNumber && b.limit.qualifiers[q-1].rank == rankNumber
+		if endsInNumber && !v.isPrerelease() {
+			v.qualifiers = v.qualifiers[:min(q, len(v.qualifiers))]
+		}
+		return v.compare(b.limit)
+	}
+	precedesRelease := at(v.qualifiers, 0, qualifier{}).rank < rankRelease
+	if n >= 3 && len(v.numbers) <= n && precedesRelease {
 		return v.compare(b.limit)
 	}
 	return v.compareNumbers(b.limit, n)

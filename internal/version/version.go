@@ -1,9 +1,10 @@
 // Package version orders and matches version names as people write them.
 //
 // Semantic versioning rejects much of what a GPU or JVM matrix holds (22.04, 24.08.1, 8u432, 3.5.0.1,
-// 24.12-SNAPSHOT), so a name is read as numbers followed by qualifiers, and its spelling is kept:
+// 24.12-SNAPSHOT), so a name is read as an epoch, numbers and qualifiers, and its spelling is kept:
 //
 //	8u432 < 11.0.2      24.10.0 < 25.02.0      2.13.0-M5 < 2.13.0-M10 < 2.13.0-RC1 < 2.13.0
+//	21_35 < 21.0.8_9    20180712 < 1!152.1     1.0b6 < 1.0 < 1.0.post1      8u432 < 8u432-b06
 package version
 
 import (
@@ -13,51 +14,6 @@ import (
 	"strconv"
 	"strings"
 )
-
-// Version is a parsed name. Numbers stay text, without leading zeros, so that none overflows.
-type Version struct {
-	numbers    []string
-	qualifiers []string // lower-case words and numbers after the numbers
-}
-
-// Parse reads name, and reports whether it is a version: an optional "v", then a digit.
-func Parse(name string) (Version, bool) {
-	rest := trimV(name)
-	if rest == "" || !isDigit(rest[0]) {
-		return Version{}, false
-	}
-	var v Version
-	for {
-		var number string
-		number, rest = cut(rest, isDigit)
-		v.numbers = append(v.numbers, trimZeros(number))
-		if len(rest) < 2 || !isDigit(rest[1]) || !strings.ContainsRune("._u", rune(rest[0])) {
-			break
-		}
-		rest = rest[1:]
-	}
-	for rest = strings.ToLower(rest); rest != ""; {
-		var part string
-		switch {
-		case isDigit(rest[0]):
-			part, rest = cut(rest, isDigit)
-			v.qualifiers = append(v.qualifiers, trimZeros(part))
-		case isLetter(rest[0]):
-			part, rest = cut(rest, isLetter)
-			if part != "final" && part != "ga" && part != "release" {
-				v.qualifiers = append(v.qualifiers, part)
-			}
-		case strings.ContainsRune(".-_+~", rune(rest[0])):
-			rest = rest[1:]
-		default:
-			return Version{}, false
-		}
-	}
-	if isTimestamp(v.qualifiers) {
-		v.qualifiers = slices.Insert(v.qualifiers, 0, "snapshot")
-	}
-	return v, true
-}
 
 // Is reports whether name is a version.
 func Is(name string) bool {
@@ -88,7 +44,7 @@ func Sort(names []string) { slices.SortStableFunc(names, Compare) }
 // candidate, a snapshot and the like.
 func IsPrerelease(name string) bool {
 	v, ok := Parse(name)
-	return ok && slices.ContainsFunc(v.qualifiers, func(q string) bool { return rank(q) < rankRelease })
+	return ok && v.isPrerelease()
 }
 
 // Series returns the first n numbers of name as they are spelled, such as "2.12" for 2.12.18, or all of
@@ -98,8 +54,7 @@ func Series(name string, n int) string {
 	if !ok {
 		return ""
 	}
-	parts := strings.FieldsFunc(name, func(r rune) bool { return r < '0' || r > '9' })
-	return strings.Join(parts[:min(n, len(v.numbers))], ".")
+	return strings.Join(v.spelled[:min(n, len(v.spelled))], ".")
 }
 
 func (v Version) compare(w Version) int {
@@ -107,23 +62,18 @@ func (v Version) compare(w Version) int {
 		return c
 	}
 	for i := range max(len(v.qualifiers), len(w.qualifiers)) {
-		a, b := at(v.qualifiers, i, ""), at(w.qualifiers, i, "")
-		c := cmp.Compare(rank(a), rank(b))
-		switch {
-		case c != 0:
-		case rank(a) == rankNumber:
-			c = compareDigits(a, b)
-		case rank(a) == rankWord:
-			c = strings.Compare(a, b)
-		}
-		if c != 0 {
+		if c := at(v.qualifiers, i, qualifier{}).compare(at(w.qualifiers, i, qualifier{})); c != 0 {
 			return c
 		}
 	}
 	return 0
 }
 
+// compareNumbers compares the epochs and the first n numbers.
 func (v Version) compareNumbers(w Version, n int) int {
+	if c := cmp.Compare(v.epoch, w.epoch); c != 0 {
+		return c
+	}
 	for i := range n {
 		if c := compareDigits(at(v.numbers, i, "0"), at(w.numbers, i, "0")); c != 0 {
 			return c
@@ -132,35 +82,11 @@ func (v Version) compareNumbers(w Version, n int) int {
 	return 0
 }
 
-const (
-	rankRelease = 0 // no qualifier
-	rankWord    = 1 // post1, sp1, cuda12: after the bare release
-	rankNumber  = 2
-)
-
-func rank(qualifier string) int {
-	switch qualifier {
-	case "dev", "nightly", "ea":
-		return -7
-	case "a", "alpha":
-		return -6
-	case "b", "beta":
-		return -5
-	case "m", "milestone":
-		return -4
-	case "pre", "preview":
-		return -3
-	case "rc", "cr":
-		return -2
-	case "snapshot":
-		return -1
-	case "":
-		return rankRelease
+func (q qualifier) compare(other qualifier) int {
+	if q.rank == rankNumber && other.rank == rankNumber {
+		return compareDigits(q.text, other.text)
 	}
-	if isDigit(qualifier[0]) {
-		return rankNumber
-	}
-	return rankWord
+	return cmp.Or(cmp.Compare(q.rank, other.rank), strings.Compare(q.text, other.text))
 }
 
 var snapshotBuild = regexp.MustCompile(`^(.+-)\d{8}\.\d{6}-(\d+)$`)
@@ -173,11 +99,6 @@ func SnapshotBuild(name string) (snapshot string, number int, ok bool) {
 	}
 	number, _ = strconv.Atoi(m[2])
 	return m[1] + "SNAPSHOT", number, true
-}
-
-// isTimestamp recognizes a deployed Maven snapshot, as in 24.12.0-20241105.093012-41.
-func isTimestamp(q []string) bool {
-	return len(q) == 3 && len(q[0]) == 8 && len(q[1]) <= 6 && isDigit(q[0][0]) && isDigit(q[1][0]) && isDigit(q[2][0])
 }
 
 func compareNatural(a, b string) int {
@@ -216,7 +137,7 @@ func trimZeros(digits string) string {
 	return cmp.Or(strings.TrimLeft(digits, "0"), "0")
 }
 
-func at(parts []string, i int, missing string) string {
+func at[T any](parts []T, i int, missing T) T {
 	if i < len(parts) {
 		return parts[i]
 	}

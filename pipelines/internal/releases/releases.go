@@ -77,24 +77,7 @@ func (q Query) ask(ctx context.Context, fetch func(context.Context) ([]Release, 
 	if err != nil {
 		return nil, errors.New(git.Redact(fmt.Sprintf("cannot list the releases of %s %q: %v", q.Kind, q.Name, err)))
 	}
-	return order(list), nil
-}
-
-// order drops repeats, keeping the earliest date, and sorts the list unless it has names that are not versions.
-func order(list []Release) []Release {
-	var distinct []Release
-	index := map[string]int{}
-	for _, r := range list {
-		if i, seen := index[r.Name]; !seen {
-			index[r.Name], distinct = len(distinct), append(distinct, r)
-		} else if first := &distinct[i].Date; !r.Date.IsZero() && (first.IsZero() || r.Date.Before(*first)) {
-			*first = r.Date
-		}
-	}
-	if !slices.ContainsFunc(distinct, func(r Release) bool { return !version.Is(r.Name) }) {
-		slices.SortStableFunc(distinct, func(a, b Release) int { return version.Compare(a.Name, b.Name) })
-	}
-	return distinct
+	return q.order(distinct(list)), nil
 }
 
 func fromList(_ context.Context, q Query) ([]Release, error) { //nolint:unparam // as every source

@@ -60,6 +60,22 @@ func serve(t *testing.T, h http.Handler) string {
 	return server.URL
 }
 
+func TestNewestIsLast(t *testing.T) {
+	for listed, want := range map[string]string{
+		"1!164.3095 1!152.20180806 20131218": "20131218 1!152.20180806 1!164.3095",
+		"21.0.8_9 21_35":                     "21_35 21.0.8_9",
+		"8u432-b06 8u422 9b1":                "8u422 8u432-b06",
+		"2025b 2024b 2025a":                  "2024b 2025a 2025b",
+		"33.0-jre 10.0 r03":                  "r03 10.0 33.0-jre",
+		"2.22.0 20030203.000550 2.9.0":       "20030203.000550 2.9.0 2.22.0",
+		"20240722.0 0.9":                     "0.9 20240722.0",
+		"2000 xp vista 7 2008r2 win10 win11": "2000 xp vista 7 2008r2 win10 win11",
+	} {
+		expect(t, matrix.Source{Kind: matrix.SourceCommand, Name: "echo " + listed}, "", want)
+	}
+	expect(t, matrix.Source{Kind: matrix.SourceList, List: []string{"2.0", "1.0", "trunk"}}, "", "2.0 1.0 trunk")
+}
+
 func TestCommand(t *testing.T) {
 	for script, want := range map[string]string{
 		`printf '25.02.0\r\n24.10.0 2024-10-09\n\n25.04.0-rc1\n24.10.0\n'`: "24.10.0@2024-10-09 25.02.0",
