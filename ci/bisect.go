@@ -26,6 +26,7 @@ type bisectOptions struct {
 	machine machineOptions
 	fresh   bool
 	cell    string
+	causes  []string
 }
 
 func (p *program) bisectCommand() *cobra.Command {
@@ -52,10 +53,12 @@ The exit code is 0 if a culprit was found, 1 if none was, and 3 if the infrastru
 	flags.StringArrayVar(&o.Bad, "bad", nil, "the values `k=v,…` that fail")
 	flags.StringVar(&o.GoodCommit, "good-commit", "", "the project's own `REF` at the good end; the bad end has the work tree")
 	flags.BoolVar(&o.fresh, "new", false, "bisect each failure in the history that has not been bisected yet")
-	flags.StringVar(&o.cell, "cell", "", "with --new, only the failure of the cell with this `ID`")
+	flags.StringVar(&o.cell, "cell", "", "with --new, only the failures of the cell with this `ID`")
+	flags.StringSliceVar(&o.causes, "cause", nil, "with --new, only the failures with one of these `SIGNATURES`")
+	flags.StringVar(&o.Test, "test", "", "seek the first failing test that matches this `GLOB`, if the bad end has several")
 	flags.StringVar(&o.Depth, "depth", "", "stop at releases, or go on to commits (default commits)")
 	flags.StringVar(&o.Profile, "profile", "", "go as deep as this profile's bisect does")
-	for _, end := range []string{"good", "bad", "good-commit"} {
+	for _, end := range []string{"good", "bad", "good-commit", "test"} {
 		cmd.MarkFlagsMutuallyExclusive("new", end)
 	}
 	return cmd
@@ -67,6 +70,9 @@ func (p *program) bisect(cmd *cobra.Command, o *bisectOptions) error {
 	}
 	if !o.fresh && o.cell != "" {
 		return usagef("--cell goes with --new")
+	}
+	if !o.fresh && len(o.causes) > 0 {
+		return usagef("--cause goes with --new")
 	}
 	hasEnds := o.GoodCommit != "" || (o.Good != nil && o.Bad != nil)
 	if !o.fresh && !hasEnds {
@@ -93,6 +99,7 @@ func (p *program) bisectNew(ctx context.Context, project *app.Project, o *bisect
 	run, err := project.BisectNew(ctx, app.BisectNewOptions{
 		Example: o.Example,
 		Cell:    o.cell,
+		Causes:  o.causes,
 		Search:  o.Search,
 		Profile: o.Profile,
 		Engine:  o.Engine,

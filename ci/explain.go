@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"faultline/internal/matrix"
+	"faultline/internal/record"
 	"faultline/internal/triage"
 	"faultline/pipelines"
 	"faultline/pipelines/app"
@@ -28,6 +29,12 @@ It needs no matrix file; if there is one, its triage rules apply.`,
 		Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error { return p.explain(cmd.Context(), args[0]) },
 	}
+}
+
+// explanation is the first failure's own fields, and the list of all.
+type explanation struct {
+	record.Failure
+	Failures []record.Failure `json:"failures"`
 }
 
 func (p *program) explain(ctx context.Context, path string) error {
@@ -51,12 +58,13 @@ func (p *program) explain(ctx context.Context, path string) error {
 	// A read from a terminal or a pipe cannot be cancelled, so an interrupt does not wait for it.
 	done := make(chan error, 1)
 	go func() {
-		failure, err := triage.Explain(bufio.NewReader(log), evidence)
+		found, err := triage.ExplainAll(bufio.NewReader(log), evidence)
 		if err != nil {
 			done <- usagef("cannot read %s: %w", path, err)
 			return
 		}
-		done <- p.print(failure, func(w io.Writer, t terminal.Options) error { return terminal.Failure(w, failure, t) })
+		answer := explanation{Failure: found.Failures[0], Failures: found.Failures}
+		done <- p.print(answer, func(w io.Writer, t terminal.Options) error { return terminal.Failures(w, found.Failures, t) })
 	}()
 	select {
 	case err := <-done:

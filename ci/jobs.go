@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"strings"
 
 	"faultline/internal/record"
 	"faultline/reporters/jsondoc"
@@ -11,8 +12,9 @@ import (
 // however many they are.
 type ciJob struct {
 	Number int    `json:"number"`
-	Shard  string `json:"shard,omitempty"` // for run --shard
-	Cell   string `json:"cell,omitempty"`  // for bisect --new --cell
+	Shard  string `json:"shard,omitempty"`  // for run --shard
+	Cell   string `json:"cell,omitempty"`   // for bisect --new --cell
+	Causes string `json:"causes,omitempty"` // and its --cause
 	RunsOn string `json:"runs_on"`
 	GPU    bool   `json:"gpu"`
 }
@@ -35,11 +37,15 @@ func (p *program) printShardJobs(plan *record.Run) error {
 	return jsondoc.WriteLine(p.out, jobs)
 }
 
-// printBisectJobs prints a job for each cell whose failure is to be bisected.
+// printBisectJobs prints a job for each cell whose failures are to be bisected.
 func (p *program) printBisectJobs(cells []record.Cell) error {
 	jobs := []ciJob{}
 	for i, c := range cells {
-		jobs = append(jobs, ciJob{Number: i + 1, Cell: c.ID, RunsOn: c.RunsOn, GPU: c.GPU > 0})
+		var causes []string
+		for _, f := range c.Failures {
+			causes = append(causes, f.CauseID())
+		}
+		jobs = append(jobs, ciJob{Number: i + 1, Cell: c.ID, Causes: strings.Join(causes, ","), RunsOn: c.RunsOn, GPU: c.GPU > 0})
 	}
 	return jsondoc.WriteLine(p.out, jobs)
 }

@@ -69,6 +69,10 @@ func (r *Runner) Run(ctx context.Context, run *record.Run, jobs []Job) error {
 			run.Interrupted = true
 		}
 	}
+	for _, warning := range warningsOf(run.Cells) {
+		run.Warnings = append(run.Warnings, warning)
+		r.machine.Emit(record.Event{Kind: record.EventWarning, Text: warning})
+	}
 	run.Finished = time.Now().UTC()
 	if err := errors.Join(cmp.Or(errs...), journal.Finish(run)); err != nil {
 		return fmt.Errorf("cannot store the run: %w", err)
@@ -174,12 +178,18 @@ func allow(cell matrix.Cell, result record.Cell) record.Cell {
 	own := cell.Record()
 	result.ID = own.ID
 	result.Requested = own.Requested
-	if result.Status != record.Failed {
-		return result
+	return cell.Allow(result, time.Now())
+}
+
+// warningsOf returns the cells' warnings, each once for its example.
+func warningsOf(cells []record.Cell) []string {
+	var all []string
+	for _, c := range cells {
+		for _, warning := range c.Warnings {
+			if text := c.Example + ": " + warning; !slices.Contains(all, text) {
+				all = append(all, text)
+			}
+		}
 	}
-	if rule := cell.Allows(result.Failure, time.Now()); rule != nil {
-		result.Status = record.Allowed
-		result.Reason = rule.Reason
-	}
-	return result
+	return all
 }

@@ -233,18 +233,19 @@ jobs:
         with:
           name: ${{ inputs.name }}.merged
           path: state
-      - name: Bisect one failure
+      - name: Bisect one cell's failures
         timeout-minutes: 345
         working-directory: project
         env:
           CELL: ${{ matrix.cell }}
+          CAUSES: ${{ matrix.causes }}
           PROFILE: ${{ inputs.profile || 'default' }}
           TIME: ${{ inputs.bisect-time }}
           GITHUB_TOKEN: ${{ github.token }} # for lists of releases
         run: |
           mkdir -p ../state/bisects && touch ../state/started.json
           # 1 says that there is no single culprit, which is an answer too.
-          faultline bisect -f "$FILE" --state ../state --new --cell "$CELL" --profile "$PROFILE" \
+          faultline bisect -f "$FILE" --state ../state --new --cell "$CELL" --cause "$CAUSES" --profile "$PROFILE" \
             --engine "$ENGINE" --strict --max-time "$TIME" || [[ $? == 1 ]]
       - name: Pick out this job's search, so that it overwrites no other's
         if: always()

@@ -2,6 +2,7 @@ package condition
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"math/bits"
 	"slices"
@@ -13,9 +14,11 @@ import (
 
 // A table holds, for each value of each axis, the cells that have it.
 type table struct {
-	size   int
-	axes   []*axis // the example, then the axes by name
-	passed set
+	size    int
+	axes    []*axis // the example, then the axes by name
+	passed  set
+	failing map[int]*record.Results // of the cells that fail, by index
+	byName  map[string]int
 }
 
 type axis struct {
@@ -28,12 +31,18 @@ type axis struct {
 }
 
 func newTable(cells []record.Cell) *table {
-	t := &table{size: len(cells)}
+	t := &table{size: len(cells), failing: map[int]*record.Results{}, byName: map[string]int{}}
 	t.passed = t.set()
 	hasCommit := map[string]bool{}
 	for i, c := range cells {
 		if c.Status == record.Passed {
 			t.passed.add(i)
+		}
+		if c.Status.Fails() {
+			t.failing[i] = cells[i].Results()
+		}
+		if c.Failure != nil {
+			t.byName[nameOf(&c)] = i
 		}
 		for name := range c.Values {
 			_, commit := c.Commits[name]
@@ -49,6 +58,9 @@ func newTable(cells []record.Cell) *table {
 	}
 	return t
 }
+
+// nameOf finds a narrowed cell's place in the table. A library's caller may have given its cells no IDs.
+func nameOf(c *record.Cell) string { return fmt.Sprint(c.ID, c.Example, c.Values) }
 
 func (t *table) addAxis(name string, ordered bool, value func(cell int) (string, bool)) {
 	a := &axis{name: name, ordered: ordered, index: slices.Repeat([]int{-1}, t.size)}

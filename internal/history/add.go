@@ -6,6 +6,7 @@ import (
 	"maps"
 	"math"
 	"slices"
+	"sync"
 	"time"
 
 	"faultline/internal/record"
@@ -21,19 +22,26 @@ const (
 
 // arrival is a result on its way into the history.
 type arrival struct {
-	cell   *record.Cell
-	track  *track
-	entry  entry
-	before []entry // the cell's earlier results
-	known  bool    // the history has it already
+	cell    *record.Cell
+	track   *track
+	entry   entry
+	before  []entry // the cell's earlier results
+	known   bool    // the history has it already
+	earlier func() sightings
+
+	failures []record.Failure // the cell's, if it was tested
+	previous []*mark          // for each, its mark from the last run if it is ongoing
+	flaps    []bool           // for each, whether it comes and goes
+	fixed    []record.Fixed
+	unseen   []mark
 }
 
-// Add records a run, and returns copies of its cells, each with its Past. A cell's result counts once, however
-// many runs report it.
+// Add records a run, and returns copies of its cells, each with its Past and its failures' trends. A cell's result
+// counts once, however many runs report it.
 func (h *History) Add(run *record.Run) []record.Cell {
 	cells := slices.Clone(run.Cells)
 	at := cmp.Or(run.Started, time.Now()).UnixNano()
-	var arrivals []arrival
+	var arrivals []*arrival
 	for i := range cells {
 		c := &cells[i]
 		if c.Status == "" {
@@ -44,12 +52,10 @@ func (h *History) Add(run *record.Run) []record.Cell {
 		arrivals = append(arrivals, t.arrive(c, cmp.Or(c.Run, run.ID), at))
 	}
 	// Every cell is judged before any is stored, so that the order of the cells does not matter.
-	episodes := h.episodes(arrivals, at)
-	for _, a := range arrivals {
-		a.cell.Past = a.past(episodes, run.ID)
-	}
+	h.judge(arrivals, run.ID, at)
 	for _, a := range arrivals {
 		if run.LastGreen && a.heldBack() {
+			a.cell.Past.Fixed = nil
 			if a.cell.Past.Trend == record.TrendFixed {
 				a.cell.Past.Trend = ""
 			}
@@ -62,7 +68,67 @@ func (h *History) Add(run *record.Run) []record.Cell {
 	return cells
 }
 
-func (t *track) arrive(c *record.Cell, runID string, at int64) arrival {
+// judge compares the arriving cells with their earlier results, and with each other.
+func (h *History) judge(arrivals []*arrival, runID string, now int64) {
+	var withVerdict []*arrival
+	for _, a := range arrivals {
+		if tested(a.cell.Status) {
+			a.match()
+			a.carryOver()
+			withVerdict = append(withVerdict, a)
+		}
+	}
+	failing := slices.DeleteFunc(withVerdict, func(a *arrival) bool { return len(a.failures) == 0 })
+	if len(failing) > 0 {
+		all := h.episodes(now)
+		joinCauses(failing, all)
+		all.goOn(failing)
+		knownFlaky := h.flakyTests(failing, now)
+		for _, a := range failing {
+			a.setTrends(knownFlaky)
+			a.setSince(all, runID)
+			a.setLastPassed()
+			a.cell.SetFailures(a.failures)
+		}
+	}
+	for _, a := range arrivals {
+		a.cell.Past = a.past()
+		a.repeatStored()
+	}
+}
+
+// repeatStored gives a result that is reported again what it got the first time, when the run before it was at hand.
+func (a *arrival) repeatStored() {
+	if !a.known || !a.track.isLatest(a.entry) {
+		return
+	}
+	stored := a.track.Latest.Cell
+	if stored.Status != a.cell.Status || stored.Past == nil {
+		return
+	}
+	a.cell.Past = new(*stored.Past)
+	if len(stored.Failures) != len(a.failures) {
+		return
+	}
+	for i, f := range stored.Failures {
+		a.failures[i].Aliases = f.Aliases
+		copyTrend(&a.failures[i], f)
+	}
+	if len(a.failures) > 0 {
+		a.cell.SetFailures(a.failures)
+	}
+}
+
+// copyTrend copies all that the history adds to a failure.
+func copyTrend(to *record.Failure, from record.Failure) {
+	to.Trend = from.Trend
+	to.Since = from.Since
+	to.LastPassed = from.LastPassed
+	to.Origin = from.Origin
+	to.Behind = from.Behind
+}
+
+func (t *track) arrive(c *record.Cell, runID string, at int64) *arrival {
 	e := entry{Run: runID, At: at, Status: c.Status}
 	if tested(c.Status) {
 		e.cost = cost{round(c.Seconds), round(c.GPUTime)}
@@ -71,7 +137,14 @@ func (t *track) arrive(c *record.Cell, runID string, at int64) arrival {
 			e.Signature = c.Failure.Signature
 		}
 	}
-	a := arrival{cell: c, track: t, entry: e}
+	a := &arrival{cell: c, track: t, entry: e}
+	a.earlier = sync.OnceValue(a.readSightings)
+	if tested(c.Status) {
+		a.failures = slices.Clone(c.AllFailures())
+		for i := range a.failures {
+			copyTrend(&a.failures[i], record.Failure{}) // a shard's own history may have had a say
+		}
+	}
 	i := slices.IndexFunc(t.Timeline, func(old entry) bool {
 		if old.Run == e.Run {
 			return true
@@ -90,6 +163,7 @@ func (t *track) arrive(c *record.Cell, runID string, at int64) arrival {
 		a.entry.Run = old.Run
 		a.entry.At = old.At
 		a.entry.Since = old.Since
+		a.entry.Failures = old.Failures
 		sameResult := old.Status == e.Status && old.Signature == e.Signature
 		// A copy of a run in which the cell has no verdict takes nothing from a copy in which it has.
 		a.known = sameResult || tested(old.Status) && !tested(e.Status)
@@ -102,16 +176,17 @@ func (t *track) isLatest(e entry) bool { return t.Latest != nil && t.Latest.Cell
 
 // heldBack reports whether more than the project's own files differs from the cell's latest run. Passing on last
 // month's release, image or packages says nothing of today's.
-func (a arrival) heldBack() bool {
+func (a *arrival) heldBack() bool {
 	return a.track.Latest != nil && slices.ContainsFunc(record.Diff(a.track.Latest.Cell, *a.cell), func(c record.Change) bool {
 		return c.Kind != record.ProjectChange && c.Kind != record.SourceChange
 	})
 }
 
-func (a arrival) store() {
+func (a *arrival) store() {
 	t := a.track
 	e := a.entry
 	e.Since = a.cell.Past.Since
+	e.Failures = a.newMarks()
 	later := t.Timeline[len(a.before):]
 	if len(later) > 0 && later[0].Run == e.Run {
 		later = later[1:]
@@ -122,8 +197,9 @@ func (a arrival) store() {
 	}
 	s := &snapshot{At: e.At, Cell: *a.cell}
 	s.Cell.Run = e.Run
+	earlier := t.snapshots()
 	green := t.green()
-	if e.Status == record.Passed && (green == nil || green.At <= e.At) {
+	if isGreen(&s.Cell) && (green == nil || green.At <= e.At) {
 		green = s
 	}
 	if t.Latest == nil || t.Latest.At <= e.At {
@@ -133,6 +209,7 @@ func (a arrival) store() {
 	if green == t.Latest {
 		t.Green = nil
 	}
+	t.Passes = t.keepPasses(earlier)
 }
 
 // trim drops what is older than keptRuns, except the latest tested result and the last sight of some signatures.

@@ -6,7 +6,10 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
+
+	"faultline/internal/record"
 )
 
 const format = 1
@@ -16,9 +19,13 @@ var ErrDamaged = errors.New("damaged")
 
 // document is the history as it is stored.
 type document struct {
-	Format   int                 `json:"format"`
-	Cells    map[string]*track   `json:"cells"`
-	Packages map[string][]string `json:"packages,omitempty"` // by hash
+	Format int               `json:"format"`
+	Cells  map[string]*track `json:"cells"`
+
+	// What many cells and runs share, by hash.
+	Packages map[string][]string         `json:"packages,omitempty"`
+	Marks    map[string][]mark           `json:"marks,omitempty"`
+	Passed   map[string]record.TestNames `json:"passed,omitempty"`
 }
 
 // New returns an empty history.
@@ -41,7 +48,7 @@ func Decode(data []byte) (*History, error) {
 	return &History{cells: doc.Cells}, nil
 }
 
-// unpack checks the document, and gives each snapshot its packages back.
+// unpack checks the document, and gives each result back what it shares with others.
 func (d *document) unpack() error {
 	if d.Format < 1 || d.Cells == nil {
 		return errors.New("it has no format or no cells")
@@ -50,42 +57,86 @@ func (d *document) unpack() error {
 		if t == nil || len(t.Timeline) == 0 {
 			return fmt.Errorf("cell %q has no results", id)
 		}
-		for _, s := range []*snapshot{t.Latest, t.Green} {
-			if s == nil || s.Cell.Env == nil || len(s.Packages) == 0 {
-				continue
-			}
-			s.Cell.Env.Packages = map[string][]string{}
-			for step, key := range s.Packages {
-				s.Cell.Env.Packages[step] = d.Packages[key]
-			}
+		for i := range t.Timeline {
+			t.Timeline[i].Failures = d.Marks[t.Timeline[i].Marks]
+		}
+		for _, s := range t.snapshots() {
+			d.unpackSnapshot(s)
 		}
 	}
 	return nil
 }
 
-// pack returns a copy of s whose package lists, which many cells share, have moved to the document.
+func (d *document) unpackSnapshot(s *snapshot) {
+	if s.Cell.Tests != nil {
+		s.Cell.Tests.Passed = d.Passed[s.Passed]
+	}
+	if s.Cell.Env == nil || len(s.Packages) == 0 {
+		return
+	}
+	s.Cell.Env.Packages = map[string][]string{}
+	for step, key := range s.Packages {
+		s.Cell.Env.Packages[step] = d.Packages[key]
+	}
+}
+
+// pack returns a copy of s whose lists of packages and of tests have moved to the document.
 func (d *document) pack(s *snapshot) *snapshot {
-	if s == nil || s.Cell.Env == nil {
-		return s
+	if s == nil {
+		return nil
 	}
 	packed := *s
-	env := *s.Cell.Env
+	if tests := s.Cell.Tests; tests != nil && tests.Passed != "" {
+		packed.Passed = hash([]byte(tests.Passed))
+		d.Passed[packed.Passed] = tests.Passed
+		packed.Cell.Tests = new(*tests)
+		packed.Cell.Tests.Passed = ""
+	}
+	if s.Cell.Env == nil {
+		return &packed
+	}
 	packed.Packages = map[string]string{}
-	for step, list := range env.Packages {
+	for step, list := range s.Cell.Env.Packages {
 		key := hash([]byte(strings.Join(list, "\n")))
 		packed.Packages[step] = key
 		d.Packages[key] = list
 	}
-	env.Packages = nil
-	packed.Cell.Env = &env
+	packed.Cell.Env = new(*s.Cell.Env)
+	packed.Cell.Env.Packages = nil
 	return &packed
+}
+
+// packTimeline returns a copy of a timeline whose marks have moved to the document.
+func (d *document) packTimeline(timeline []entry) []entry {
+	packed := slices.Clone(timeline)
+	for i, e := range packed {
+		if e.Failures == nil {
+			continue
+		}
+		if e.Marks == "" {
+			data, _ := json.Marshal(e.Failures) // strings, numbers and booleans cannot fail
+			packed[i].Marks = hash(data)
+		}
+		d.Marks[packed[i].Marks] = e.Failures
+	}
+	return packed
 }
 
 // Document returns what to store as JSON.
 func (h *History) Document() any {
-	doc := document{Format: format, Cells: make(map[string]*track, len(h.cells)), Packages: map[string][]string{}}
+	doc := document{
+		Format:   format,
+		Cells:    make(map[string]*track, len(h.cells)),
+		Packages: map[string][]string{},
+		Marks:    map[string][]mark{},
+		Passed:   map[string]record.TestNames{},
+	}
 	for id, t := range h.cells {
-		doc.Cells[id] = &track{Example: t.Example, Timeline: t.Timeline, Latest: doc.pack(t.Latest), Green: doc.pack(t.Green)}
+		packed := &track{Example: t.Example, Timeline: doc.packTimeline(t.Timeline), Latest: doc.pack(t.Latest), Green: doc.pack(t.Green)}
+		for _, s := range t.Passes {
+			packed.Passes = append(packed.Passes, doc.pack(s))
+		}
+		doc.Cells[id] = packed
 	}
 	return doc
 }

@@ -1,16 +1,19 @@
 // Package history remembers how each cell did in earlier runs. Package state stores it.
 //
-// For each cell it keeps a short timeline of results, the latest result in full, and the last green one in full.
-// Only a cell that was tested is evidence: one that was skipped, only built, or lost to the infrastructure shows
-// on the timeline and changes nothing else.
+// For each cell it keeps a short timeline of results, and a few of them in full: the latest, the last green one, and
+// the last that was free of each open failure. Only a cell that was tested is evidence: one that was skipped, only
+// built, or lost to the infrastructure shows on the timeline and changes nothing else.
 //
-// An episode is the life of one failure, from the run in which its signature first shows in any cell to the run in
-// which it is fixed. Past.Since names it, so a failure is bisected once an episode:
+// Each result on the timeline has a mark for every failure that was open after it. A failure stays open until a run
+// proves it gone, so a test that could not run for a night is not fixed by that.
 //
-//	run      1       2       3        4       5
-//	status   passed  failed  failed   passed  failed
-//	trend            new     ongoing  fixed   back
-//	since            2       2                5
+// An episode is the life of one cause, from the run in which it first shows in any cell to the run in which it is
+// fixed. Failure.Since names it, so a cause is bisected once an episode:
+//
+//	run      1       2       3        4            5        6       7
+//	test     passed  failed  failed   did not run  failed   passed  failed
+//	trend            new     ongoing               ongoing  fixed   back
+//	since            2       2                     2                7
 package history
 
 import (
@@ -33,10 +36,11 @@ type History struct {
 
 // track is all that is known of one cell.
 type track struct {
-	Example  string    `json:"example"`
-	Timeline []entry   `json:"timeline"` // oldest first
-	Latest   *snapshot `json:"latest,omitempty"`
-	Green    *snapshot `json:"green,omitempty"` // nil while Latest is green
+	Example  string      `json:"example"`
+	Timeline []entry     `json:"timeline"` // oldest first
+	Latest   *snapshot   `json:"latest,omitempty"`
+	Green    *snapshot   `json:"green,omitempty"`  // nil while Latest is green
+	Passes   []*snapshot `json:"passes,omitempty"` // other results that are good ends for a failure
 }
 
 // entry is a cell's result in one run.
@@ -44,10 +48,13 @@ type entry struct {
 	Run       string        `json:"run"`
 	At        int64         `json:"at"` // the run's start, in nanoseconds since 1970
 	Status    record.Status `json:"status"`
-	Signature string        `json:"signature,omitempty"`
+	Signature string        `json:"signature,omitempty"` // of the first failure, as is Since
 	Since     string        `json:"since,omitempty"`
 	Inputs    string        `json:"inputs,omitempty"` // a hash of the values and the environment
 	cost
+
+	Failures []mark `json:"-"`
+	Marks    string `json:"marks,omitempty"` // stands for Failures in the file, where each list is written once
 }
 
 type cost struct {
@@ -61,12 +68,19 @@ type snapshot struct {
 	Cell record.Cell `json:"cell"`
 	// Packages stands for Cell.Env.Packages in the file, where each list is written once.
 	Packages map[string]string `json:"packages,omitempty"`
+	Passed   string            `json:"passed,omitempty"` // likewise for Cell.Tests.Passed
 }
 
 func tested(s record.Status) bool { return s == record.Passed || s == record.Flaky || s.Fails() }
 
+// isGreen reports whether a cell passed at its first attempt. Its test runner may have tried a test again.
+func isGreen(c *record.Cell) bool {
+	runnerRetried := c.Status == record.Flaky && c.Attempts == 1 && c.Tests != nil && c.Tests.Flaky > 0
+	return c.Status == record.Passed || runnerRetried
+}
+
 func (t *track) green() *snapshot {
-	if t.Latest != nil && t.Latest.Cell.Status == record.Passed {
+	if t.Latest != nil && isGreen(&t.Latest.Cell) {
 		return t.Latest
 	}
 	return t.Green

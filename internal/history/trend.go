@@ -7,61 +7,6 @@ import (
 	"faultline/internal/record"
 )
 
-// episode is the latest that is known of one signature, across all cells.
-type episode struct {
-	since  string
-	failed int64 // when a cell last showed it
-	fixed  int64 // when a cell last stopped showing it
-	live   bool  // a cell that showed it last time shows it again now
-}
-
-// open needs no word from every cell that had the failure, since some may have left the matrix.
-func (e episode) open() bool { return e.live || e.since != "" && e.failed >= e.fixed }
-
-type episodes map[string]episode
-
-func (h *History) episodes(arrivals []arrival, now int64) episodes {
-	all := episodes{}
-	for _, t := range h.cells {
-		previous := ""
-		for _, e := range t.Timeline {
-			if !tested(e.Status) || e.At > now {
-				continue
-			}
-			if previous != "" && previous != e.Signature {
-				ep := all[previous]
-				ep.fixed = max(ep.fixed, e.At)
-				all[previous] = ep
-			}
-			if ep := all[e.Signature]; e.Signature != "" && (e.At > ep.failed || e.At == ep.failed && e.Since < ep.since) {
-				ep.since, ep.failed = e.Since, e.At
-				all[e.Signature] = ep
-			}
-			previous = e.Signature
-		}
-	}
-	for _, a := range arrivals {
-		if last := lastTested(a.before); tested(a.entry.Status) && last.shows(a.cell.Failure) {
-			if ep := all[a.entry.Signature]; !ep.live || last.Since < ep.since {
-				all[a.entry.Signature] = episode{since: last.Since, live: true}
-			}
-		}
-	}
-	return all
-}
-
-// since returns the run in which a failure's open episode began, or "".
-func (all episodes) since(f *record.Failure) string {
-	for _, signature := range append([]string{f.Signature}, f.Aliases...) {
-		if ep := all[signature]; ep.open() {
-			return ep.since
-		}
-	}
-	return ""
-}
-
-func (e entry) shows(f *record.Failure) bool { return e.Signature != "" && f.Is(e.Signature) }
-
 func lastTested(timeline []entry) entry {
 	for _, e := range slices.Backward(timeline) {
 		if tested(e.Status) {
@@ -71,66 +16,155 @@ func lastTested(timeline []entry) entry {
 	return entry{}
 }
 
-func (a arrival) past(all episodes, runID string) *record.Past {
-	c, t := a.cell, a.track
-	if a.known && t.isLatest(a.entry) && t.Latest.Cell.Status == c.Status && t.Latest.Cell.Past != nil {
-		return t.Latest.Cell.Past
-	}
-	p := &record.Past{Trend: a.trend()}
-	for _, e := range a.before[max(0, len(a.before)-keptRuns+1):] {
-		p.Recent = append(p.Recent, e.Status)
-	}
-	failing := tested(c.Status) && c.Failure != nil
-	if failing {
-		if a.known {
-			p.Since = a.entry.Since
-		}
-		p.Since = cmp.Or(p.Since, all.since(c.Failure), runID)
-	}
-	if green := t.green(); green != nil && green.At <= a.entry.At && green.Cell.Run != a.entry.Run {
-		p.LastGreen = green.Cell.Run
-		if failing {
-			p.Changes = record.Diff(green.Cell, *c)
-		}
-	}
-	return p
+// sightings is what a cell's earlier runs showed of its failures, by their marks' keys.
+type sightings struct {
+	failed     map[string]bool   // in some run, and not only on a first attempt
+	retried    map[string]bool   // on the inputs of the arriving run, as are the recoveries
+	recoveries map[string]int    // how often it went away
+	since      map[string]string // by cause: the start of its last episode
 }
 
-func (a arrival) trend() record.Trend {
-	c, last := a.cell, lastTested(a.before)
-	switch {
-	case c.Status == record.Flaky:
-		return record.TrendFlaky
-	case c.Status == record.Passed && last.Status.Fails():
-		return record.TrendFixed
-	case !c.Status.Fails():
-		return ""
-	case last.Status.Fails() && last.shows(c.Failure):
-		return record.TrendOngoing
-	case a.flaps():
-		return record.TrendFlaky
-	case slices.ContainsFunc(a.before, func(e entry) bool { return e.Status.Fails() && e.shows(c.Failure) }):
-		return record.TrendBack
-	}
-	return record.TrendNew
-}
-
-// flaps reports whether the failure comes and goes while nothing changes: on these very inputs it has passed on a
-// retry, or gone away twice. Once may be a fix to something that is not recorded.
-func (a arrival) flaps() bool {
-	recoveries, failing := 0, false
+func (a *arrival) readSightings() sightings {
+	s := sightings{failed: map[string]bool{}, retried: map[string]bool{}, recoveries: map[string]int{}, since: map[string]string{}}
+	var failing map[string]bool // in the last run on these inputs
 	for _, e := range a.before {
+		has := map[string]bool{}
+		for _, m := range e.marks() {
+			key := m.key()
+			has[key] = true
+			s.since[m.Cause] = m.Since
+			s.failed[key] = s.failed[key] || !m.Retried
+			s.retried[key] = s.retried[key] || m.Retried && e.Inputs == a.entry.Inputs
+		}
 		if e.Inputs != a.entry.Inputs {
 			continue
 		}
-		shows := e.shows(a.cell.Failure)
-		if shows && e.Status == record.Flaky {
-			return true
+		for key := range failing {
+			// A step that breaks in another way is no sign that it can pass.
+			mayHavePassed := e.Status == record.Passed || !slices.ContainsFunc(e.marks(), isStep)
+			if !has[key] && mayHavePassed {
+				s.recoveries[key]++
+			}
 		}
-		if failing && e.Status == record.Passed {
-			recoveries++
-		}
-		failing = shows
+		failing = has
 	}
-	return recoveries >= 2
+	return s
+}
+
+func isStep(m mark) bool { return !m.InTest }
+
+// flakyTests returns the tests that have flaked in any cell of their example, by flakyKey.
+func (h *History) flakyTests(arrivals []*arrival, now int64) map[string]bool {
+	flaky := map[string]bool{}
+	read := map[[2]string]bool{} // many runs share one list of marks
+	for _, t := range h.cells {
+		for _, e := range t.Timeline {
+			list := [2]string{t.Example, e.Marks}
+			if e.At > now || e.Marks != "" && read[list] {
+				continue
+			}
+			read[list] = true
+			for _, m := range e.Failures {
+				if m.InTest && (m.Retried || m.Flaps) {
+					flaky[flakyKey(t.Example, m.failure())] = true
+				}
+			}
+		}
+	}
+	for _, a := range arrivals {
+		for _, f := range a.failures {
+			if f.InTest && a.cell.StatusOf(&f) == record.Flaky {
+				flaky[flakyKey(a.cell.Example, &f)] = true
+			}
+		}
+	}
+	return flaky
+}
+
+func flakyKey(example string, f *record.Failure) string {
+	return example + "\x00" + testKey(f.Kind, f.Test)
+}
+
+// setTrends says of each failure how it stands to the cell's earlier results.
+func (a *arrival) setTrends(knownFlaky map[string]bool) {
+	a.flaps = make([]bool, len(a.failures))
+	for i := range a.failures {
+		f := &a.failures[i]
+		switch status := a.cell.StatusOf(f); {
+		case status == record.Error:
+		case status == record.Flaky:
+			f.Trend = record.TrendFlaky
+		case a.previous[i] != nil:
+			f.Trend = record.TrendOngoing
+		default:
+			seen := a.earlier()
+			keys := keysOf(f)
+			// Once may be a fix to something that is not recorded.
+			a.flaps[i] = slices.ContainsFunc(keys, func(key string) bool { return seen.retried[key] || seen.recoveries[key] >= 2 })
+			f.Trend = record.TrendNew
+			if slices.ContainsFunc(keys, func(key string) bool { return seen.failed[key] }) {
+				f.Trend = record.TrendBack
+			}
+			if a.flaps[i] || f.InTest && knownFlaky[flakyKey(a.cell.Example, f)] {
+				f.Trend = record.TrendFlaky
+			}
+		}
+	}
+}
+
+// setSince names the episode of each failure.
+func (a *arrival) setSince(all episodes, runID string) {
+	stored := map[string]string{}
+	if a.known {
+		for _, m := range a.entry.marks() {
+			stored[m.Cause] = m.Since
+		}
+	}
+	for i := range a.failures {
+		f := &a.failures[i]
+		f.Since = cmp.Or(stored[f.CauseID()], all.since(f), runID)
+	}
+}
+
+// trend returns the cell's: that of its failure which is most worth a look.
+func (a *arrival) trend() record.Trend {
+	if a.cell.Status == record.Passed && len(a.fixed) > 0 {
+		return record.TrendFixed
+	}
+	order := []record.Trend{record.TrendNew, record.TrendBack, record.TrendFlaky, record.TrendOngoing}
+	for _, trend := range order {
+		has := func(f record.Failure) bool {
+			return f.Trend == trend && (a.cell.Status == record.Flaky || !f.Flaky)
+		}
+		if slices.ContainsFunc(a.failures, has) {
+			return trend
+		}
+	}
+	return ""
+}
+
+func (a *arrival) past() *record.Past {
+	p := &record.Past{Trend: a.trend(), Fixed: a.fixed, Lost: a.lost()}
+	for _, e := range a.before[max(0, len(a.before)-keptRuns+1):] {
+		p.Recent = append(p.Recent, e.Status)
+	}
+	if len(a.failures) > 0 {
+		p.Since = a.failures[0].Since
+	}
+	if green := a.track.green(); a.follows(green) {
+		p.LastGreen = green.Cell.Run
+		if len(a.failures) > 0 {
+			p.Changes = record.Diff(green.Cell, *a.cell)
+		}
+	}
+	for _, s := range a.track.snapshots() {
+		run := s.Cell.Run
+		if run != p.LastGreen && slices.ContainsFunc(a.failures, func(f record.Failure) bool { return f.LastPassed == run }) {
+			if p.ChangesSince == nil {
+				p.ChangesSince = map[string][]record.Change{}
+			}
+			p.ChangesSince[run] = record.Diff(s.Cell, *a.cell)
+		}
+	}
+	return p
 }

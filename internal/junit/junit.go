@@ -1,33 +1,56 @@
 // Package junit reads JUnit XML reports as Surefire, Gradle, ScalaTest, pytest, gtest and CTest write them.
 //
 // The tools disagree on what a suite's counts include, so tests are counted from the testcase elements.
-// A report of any size streams through bounded memory: every failure is counted, and the first are kept.
+// A report of any size streams through bounded memory: every test is counted, and the first are kept.
 package junit
 
 import (
-	"cmp"
 	"encoding/xml"
 	"errors"
 	"fmt"
 	"io"
 	"regexp"
 	"strings"
+
+	"faultline/internal/record"
 )
 
 const (
-	maxFailures = 200
+	// WholeCases is how many failures keep a long text. Those after them keep only its ends.
+	WholeCases = 200
+
+	maxPassed   = 500_000
 	maxDetail   = 32 << 10
 	maxMessage  = 4 << 10
+	briefDetail = 3 << 10
+	briefText   = 1 << 10
 )
+
+// ErrCompanion marks a file that a runner writes beside its JUnit reports, and that adds nothing to them.
+var ErrCompanion = errors.New("a runner's own file")
 
 // Report sums up any number of files. The zero value is an empty report.
 type Report struct {
-	Run, Failed, Skipped int    // Run includes Failed, and leaves out skipped and disabled tests
-	Failures             []Case // the first 200
+	Run, Failed, Skipped int // Run includes Failed, and leaves out skipped and disabled tests
+
+	Failures []Case   // the first record.MaxFailures
+	Flaky    []Case   // the first attempts of tests that passed on a retry
+	Passed   []string // the names of the tests that passed, and of their suites where those do not start them
+	Unnamed  int      // the tests that passed and are not in Passed
+	// StoppedEarly says that the runner left in the middle of a test, so later ones never ran.
+	StoppedEarly bool
 }
 
 // Case is a test that failed or ended in an error.
-type Case struct{ Name, Message, Detail string }
+type Case struct {
+	Name, Message, Detail string
+
+	Type    string // the exception's class, if the report gives it apart
+	Output  string // what the test printed, if the report has no Detail
+	IsError bool   // it is reported as an <error>, and so is no failed assertion
+	// Inferred says that no test has a <failure> or an <error> for it.
+	Inferred bool
+}
 
 // Add reads one file into the report. After an error, the report holds what came before it.
 func (r *Report) Add(in io.Reader) error {
@@ -56,163 +79,87 @@ func (r *Report) Add(in io.Reader) error {
 	}
 }
 
-type parser struct {
-	report  *Report
-	depth   int
-	isJUnit bool
-	suite   suite
-	test    *test
-	capture *strings.Builder // where text goes, if it is wanted
-}
-
-type suite struct {
-	name      string
-	hasErrors bool // by its attributes
-	explained bool // a testcase accounts for them
-	stderr    strings.Builder
-}
-
-type test struct {
-	name, message   string
-	failed, skipped bool
-	detail          strings.Builder
-}
-
-func (p *parser) start(e xml.StartElement) error {
-	p.depth++
-	if p.depth == 1 {
-		p.isJUnit = strings.HasPrefix(e.Name.Local, "testsuite") || e.Name.Local == "testcase" || e.Name.Local == "testrun"
-		if !p.isJUnit {
-			return fmt.Errorf("its root is <%.40s>, not <testsuite> or <testsuites>", e.Name.Local)
+// Mask rewrites every text that came from the reports.
+func (r *Report) Mask(mask func(string) string) {
+	for _, cases := range [][]Case{r.Failures, r.Flaky} {
+		for i := range cases {
+			c := &cases[i]
+			for _, text := range []*string{&c.Name, &c.Message, &c.Detail, &c.Type, &c.Output} {
+				*text = mask(*text)
+			}
 		}
 	}
-	switch e.Name.Local {
-	case "testsuite":
-		p.suite = suite{name: attr(e, "name"), hasErrors: strings.Trim(attr(e, "errors"), "0") != ""}
-	case "testcase":
-		p.test = &test{
-			name:    qualify(attr(e, "classname"), cmp.Or(attr(e, "name"), p.suite.name)),
-			skipped: didNotRun(e),
-		}
-	case "skipped":
-		if p.test != nil {
-			p.test.skipped = true
-		}
-	case "flakyFailure", "flakyError":
-		p.suite.explained = true
-	case "failure", "error":
-		if p.test != nil && !p.test.failed {
-			p.test.failed = true
-			p.suite.explained = true
-			p.test.message = cmp.Or(attr(e, "message"), attr(e, "type"))
-			p.capture = &p.test.detail
-		}
-	case "system-err":
-		if p.test == nil && p.suite.hasErrors && !p.suite.explained {
-			p.capture = &p.suite.stderr
-		}
-	}
-	return nil
-}
-
-// didNotRun reads the attributes that gtest and CTest may write in place of a <skipped> element.
-func didNotRun(testcase xml.StartElement) bool {
-	switch attr(testcase, "status") {
-	case "notrun", "disabled", "skipped":
-		return true
-	}
-	result := attr(testcase, "result")
-	return result == "skipped" || result == "suppressed"
-}
-
-func (p *parser) end(name string) {
-	p.depth--
-	p.capture = nil
-	switch name {
-	case "testcase":
-		p.count()
-	case "testsuite":
-		// ScalaTest reports a suite that aborted by a stack trace alone, with no testcase.
-		trace := p.suite.stderr.String()
-		if !p.suite.explained && stackFrame.MatchString(trace) {
-			p.report.fail(p.suite.name, "", trace)
-		}
-		p.suite = suite{}
+	for i, name := range r.Passed {
+		r.Passed[i] = mask(name)
 	}
 }
 
-func (p *parser) count() {
-	t := p.test
-	switch {
-	case t == nil:
-	case t.failed:
-		p.report.fail(t.name, t.message, t.detail.String())
-	case t.skipped:
-		p.report.Skipped++
-	default:
-		p.report.Run++
-	}
-	p.test = nil
-}
-
-func (p *parser) finish(err error) error {
-	if p.test != nil && p.test.failed { // a cut-off test is no pass, but a failure stays one
-		p.count()
-	}
-	var syntax *xml.SyntaxError
-	eof := errors.Is(err, io.EOF)
-	switch {
-	case eof && !p.isJUnit:
-		return errors.New("not a JUnit report: it has no <testsuite> element")
-	case eof && p.depth == 0:
-		return nil
-	case eof, errors.As(err, &syntax) && strings.Contains(syntax.Msg, "unexpected EOF"):
-		return errors.New("the JUnit report is truncated")
-	case !p.isJUnit:
-		return fmt.Errorf("not a JUnit report: %w", err)
-	}
-	return fmt.Errorf("reading a JUnit report: %w", err)
-}
-
-var (
-	stackFrame = regexp.MustCompile(`(?m)^\s*(?:at )?[\w$.]+\(\w+\.(?:scala|java):\d+\)`)
-	colour     = regexp.MustCompile(`(?:` + escape + `|#x1B|&#27;)\[[0-9;]*[mK]`)
-)
-
-func (r *Report) fail(name, message, detail string) {
+func (r *Report) pass(name string) {
 	r.Run++
-	r.Failed++
-	if len(r.Failures) >= maxFailures {
+	if len(r.Passed) >= maxPassed {
+		r.Unnamed++
 		return
 	}
-	detail = shorten(detail, maxDetail)
-	if message == "" {
-		message, _, _ = strings.Cut(detail, "\n")
-	}
-	r.Failures = append(r.Failures, Case{shorten(name, maxMessage), shorten(message, maxMessage), detail})
+	r.Passed = append(r.Passed, shorten(name, maxMessage))
 }
+
+func (r *Report) fail(c Case) {
+	r.Run++
+	r.Failed++
+	r.Failures = keep(r.Failures, c)
+}
+
+// keep adds a case to a list that has room for it.
+func keep(list []Case, c Case) []Case {
+	if len(list) >= record.MaxFailures {
+		return list
+	}
+	detailLimit := maxDetail
+	textLimit := maxMessage
+	if len(list) >= WholeCases {
+		detailLimit = briefDetail
+		textLimit = briefText
+		c.Detail = dropDeepFrames(c.Detail)
+	}
+	c.Detail = shorten(c.Detail, detailLimit)
+	c.Output = shorten(c.Output, detailLimit)
+	if c.Message == "" {
+		c.Message, _, _ = strings.Cut(c.Detail, "\n")
+	}
+	c.Name = shorten(c.Name, maxMessage)
+	c.Message = shorten(c.Message, textLimit)
+	c.Type = shorten(c.Type, textLimit)
+	return append(list, c)
+}
+
+// dropDeepFrames keeps the first frames under each exception of a Java stack trace, so that its causes fit.
+func dropDeepFrames(trace string) string {
+	const keptFrames = 6
+	var kept strings.Builder
+	frames := 0
+	for line := range strings.Lines(trace) {
+		if strings.HasPrefix(strings.TrimSpace(line), "at ") {
+			frames++
+		} else {
+			frames = 0
+		}
+		if frames <= keptFrames {
+			kept.WriteString(line)
+		}
+	}
+	return kept.String()
+}
+
+var colour = regexp.MustCompile(`(?:` + escape + `|#x1B|&#27;)\[[0-9;]*[mK]`)
 
 // shorten keeps both ends of a long text, since a stack trace ends with its root cause.
 func shorten(s string, limit int) string {
-	s = strings.TrimSpace(colour.ReplaceAllString(s, ""))
+	if strings.Contains(s, escape) || strings.Contains(s, "#x1B") || strings.Contains(s, "&#27;") {
+		s = colour.ReplaceAllString(s, "")
+	}
+	s = strings.TrimSpace(s)
 	if len(s) > limit {
 		s = s[:limit/2] + "\n…\n" + s[len(s)-limit/2:]
 	}
 	return strings.Clone(strings.ToValidUTF8(s, ""))
-}
-
-func qualify(class, name string) string {
-	if class == "" || class == name || strings.HasPrefix(name, class+".") {
-		return name
-	}
-	return class + "." + name
-}
-
-func attr(e xml.StartElement, name string) string {
-	for _, a := range e.Attr {
-		if a.Name.Local == name {
-			return a.Value
-		}
-	}
-	return ""
 }

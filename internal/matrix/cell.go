@@ -9,7 +9,6 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"time"
 
 	"faultline/internal/record"
 )
@@ -100,20 +99,6 @@ func (b Binding) Unresolved() error {
 		return nil
 	}
 	return fmt.Errorf("cannot resolve %s=%s: %w", b.Axis.Name, b.Value.Requested, b.Value.Err)
-}
-
-// Allows returns the allow-failure rule that foresees the failure on that day, or nil.
-func (c Cell) Allows(f *record.Failure, now time.Time) *Allowance {
-	for i, a := range c.Example.allow {
-		if a.When.Matches(c) && (a.Kind == "" || a.Kind == f.Kind) && (a.Signature == "" || f.Is(a.Signature)) && !a.expired(now) {
-			return &c.Example.allow[i]
-		}
-	}
-	return nil
-}
-
-func (a Allowance) expired(now time.Time) bool {
-	return !a.Until.IsZero() && !now.Before(a.Until.AddDate(0, 0, 1))
 }
 
 // Record returns the cell as a plan shows it.

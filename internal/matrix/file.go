@@ -101,15 +101,6 @@ type Example struct {
 	templated bool // some field of spec names an axis
 }
 
-// Allowance foresees a failure.
-type Allowance struct {
-	When      Rule
-	Kind      record.Kind
-	Signature string
-	Until     time.Time // the last day on which it holds
-	Reason    string
-}
-
 // TriageRule gives the log lines that match a kind.
 type TriageRule struct {
 	Match *regexp.Regexp

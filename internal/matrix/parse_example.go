@@ -235,9 +235,11 @@ func (p *parser) allowances(n *yaml.Node, keys []string) []Allowance {
 				}
 			},
 			"signature": p.textTo(&a.Signature),
+			"test":      p.textTo(&a.Test),
 			"until":     p.dateTo(&a.Until),
 			"reason":    p.textTo(&a.Reason),
 		})
+		a.test = NewTestGlob(a.Test)
 		list = append(list, a)
 	}
 	return list

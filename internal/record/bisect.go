@@ -75,5 +75,6 @@ type Probe struct {
 	Reason string            `json:"reason,omitempty"` // why it is untestable
 	Stage  Stage             `json:"stage,omitempty"`  // in which it failed in another way
 	Reused bool              `json:"reused,omitempty"` // known from a matrix run, and not run again
+	Shared bool              `json:"shared,omitempty"` // run once for several bisects, and counted in each
 	Log    string            `json:"log,omitempty"`
 }

@@ -1,5 +1,7 @@
 package record
 
+import "slices"
+
 // Status is how a cell ended. It is empty in a plan.
 type Status string
 
@@ -7,8 +9,8 @@ type Status string
 const (
 	Passed  Status = "passed"
 	Failed  Status = "failed"
-	Flaky   Status = "flaky"   // failed, then passed on a retry; Failure is the first attempt's
-	Allowed Status = "allowed" // failed as an allow-failure rule foresaw
+	Flaky   Status = "flaky"   // failed, then passed on a retry; the failures are the first attempt's
+	Allowed Status = "allowed" // failed, and allow-failure rules foresaw each of its failures
 	Built   Status = "built"   // built, but not tested
 	Skipped Status = "skipped"
 	Error   Status = "error" // the infrastructure kept the cell from a verdict
@@ -38,8 +40,10 @@ type Cell struct {
 	Shard   int               `json:"shard,omitempty"` // from 1
 
 	Status    Status    `json:"status,omitempty"`
-	Reason    string    `json:"reason,omitempty"` // why it is skipped, built, allowed or an error
-	Failure   *Failure  `json:"failure,omitempty"`
+	Reason    string    `json:"reason,omitempty"`   // why it is skipped, built, allowed or an error
+	Failure   *Failure  `json:"failure,omitempty"`  // the first of Failures
+	Failures  []Failure `json:"failures,omitempty"` // one for each failing test, and one if the step broke outside them
+	Warnings  []string  `json:"warnings,omitempty"` // why its result may say less than it seems to
 	Findings  []Finding `json:"findings,omitempty"`
 	Tests     *Tests    `json:"tests,omitempty"`
 	Attempts  int       `json:"attempts,omitempty"`
@@ -53,11 +57,44 @@ type Cell struct {
 	Past      *Past     `json:"history,omitempty"`
 }
 
-// Tests sums up a cell's JUnit reports.
-type Tests struct {
-	Run     int `json:"run"` // skipped tests are not counted
-	Failed  int `json:"failed"`
-	Skipped int `json:"skipped"`
+// AllFailures returns the cell's failures, also if it has only Failure, as the first release stored it.
+func (c *Cell) AllFailures() []Failure {
+	if len(c.Failures) == 0 && c.Failure != nil {
+		return []Failure{*c.Failure}
+	}
+	return c.Failures
+}
+
+// SetFailures replaces the cell's failures, and makes the first its Failure.
+func (c *Cell) SetFailures(failures []Failure) {
+	c.Failures = failures
+	c.Failure = nil
+	if len(failures) > 0 {
+		c.Failure = new(failures[0])
+	}
+}
+
+// StatusOf returns the status that one of the cell's failures would give it alone.
+func (c *Cell) StatusOf(f *Failure) Status {
+	switch {
+	case !c.Status.Fails():
+		return c.Status
+	case f.Flaky:
+		return Flaky
+	case f.Infra:
+		return Error
+	case f.Allowed:
+		return Allowed
+	}
+	return c.Status
+}
+
+// Flaked reports whether a failure that no rule allows went away on a retry.
+func (c *Cell) Flaked() bool {
+	if c.Status == Flaky && len(c.Failures) == 0 {
+		return true
+	}
+	return slices.ContainsFunc(c.Failures, func(f Failure) bool { return !f.Allowed && c.StatusOf(&f) == Flaky })
 }
 
 // Env is what a cell really ran on: everything that can move without a change to its values.
@@ -76,7 +113,7 @@ type Env struct {
 	Records  map[string]string   `json:"records,omitempty"` // the output of each `record` command
 }
 
-// Trend is how a cell's result stands to its earlier ones.
+// Trend is how a failure stands to the cell's earlier results. A cell has the trend of its newest failure.
 type Trend string
 
 // The trends. A cell that passes as it did before has none.
@@ -95,4 +132,23 @@ type Past struct {
 	Recent    []Status `json:"recent,omitempty"`     // earlier runs, oldest first
 	LastGreen string   `json:"last_green,omitempty"` // a run ID
 	Changes   []Change `json:"changes,omitempty"`    // since the last green
+	// ChangesSince has the changes since each other run that is a failure's LastPassed.
+	ChangesSince map[string][]Change `json:"changes_since,omitempty"`
+	Fixed        []Fixed             `json:"fixed,omitempty"` // the failures that this run shows to be gone
+	Lost         *Lost               `json:"lost,omitempty"`  // set if many tests no longer run
+}
+
+// Fixed is an earlier failure of a cell that is gone.
+type Fixed struct {
+	Test      string `json:"test,omitempty"`
+	Kind      Kind   `json:"kind,omitempty"`
+	Signature string `json:"signature"` // of its cause
+}
+
+// Lost compares the tests that ran with those of an earlier run.
+type Lost struct {
+	Since  string   `json:"since"`  // the earlier run
+	Before int      `json:"before"` // how many ran then
+	Now    int      `json:"now"`
+	Tests  []string `json:"tests,omitempty"` // a few of those that no longer run
 }

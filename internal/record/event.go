@@ -13,7 +13,7 @@ const (
 	EventNote                         // Text is worth a line
 	EventProbe                        // a bisect's probe of Cell ended as Text says
 	EventMessage                      // Text is about the call and not about a cell, and no result holds it
-	EventWarning                      // Text is one of the run's Warnings, told before its cells start
+	EventWarning                      // Text is one of the run's Warnings
 )
 
 // Event is news from a pipeline at work. A handler does not keep Cell after it returns.

@@ -1,6 +1,9 @@
 package record
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+)
 
 // Kind is a class of failure.
 type Kind string
@@ -50,14 +53,22 @@ const (
 	StageTest      Stage = "test"
 )
 
-// Failure says what went wrong.
+var stages = []Stage{StageImage, StageToolchain, StageSetup, StageBuild, StageTest}
+
+// Before reports whether both stages are known, and s runs first.
+func (s Stage) Before(other Stage) bool {
+	i := slices.Index(stages, s)
+	return i >= 0 && i < slices.Index(stages, other)
+}
+
+// Failure is one test that failed, or a step that broke outside any test.
 type Failure struct {
 	Kind  Kind   `json:"kind"`
 	Infra bool   `json:"infra"`
 	Cause string `json:"cause"` // the line of the log that says why
-	// Signature is equal for two logs of one fault. It starts with its scheme, as in "v1:".
+	// Signature is equal for two logs of one fault. It starts with its scheme, as in "v2:".
 	Signature string `json:"signature"`
-	// Aliases are the signatures that earlier schemes give this failure.
+	// Aliases are the signatures that earlier schemes, or less evidence, give this failure.
 	Aliases  []string `json:"aliases,omitempty"`
 	Test     string   `json:"test,omitempty"` // the failing test
 	Hint     string   `json:"hint,omitempty"` // one sentence on what to check
@@ -66,11 +77,36 @@ type Failure struct {
 	Crash    *Crash   `json:"crash,omitempty"`
 	Stage    Stage    `json:"stage,omitempty"`
 	ExitCode int      `json:"exit_code,omitempty"`
+
+	// InTest says that the runner reported Test as failed. Otherwise Test is only where the step broke.
+	InTest bool `json:"in_test,omitempty"`
+	// Among is how many tests ran, if no report says which.
+	Among   int    `json:"among,omitempty"`
+	Flaky   bool   `json:"flaky,omitempty"` // it went away on a retry
+	Allowed bool   `json:"allowed"`
+	Reason  string `json:"reason,omitempty"` // of the rule that allows it
+
+	// The history adds the rest.
+	Trend      Trend  `json:"trend,omitempty"`
+	Since      string `json:"since,omitempty"`       // the run in which its cause began
+	LastPassed string `json:"last_passed,omitempty"` // the last run in which this cell was free of it
+	// Origin is the signature of its cause, if that is not its own: its message has changed since the test began to
+	// fail, or it began to fail together with other tests.
+	Origin string `json:"origin,omitempty"`
+	// Behind is the signature that the first release, which kept one failure of a cell, reported in its place.
+	// While that failure lasts, its issue and its bisect stand for this one too.
+	Behind string `json:"behind,omitempty"`
 }
 
-// Is reports whether signature, of this or an earlier scheme, names the failure.
+// CauseID is equal for the failures that one fix would mend.
+func (f *Failure) CauseID() string { return cmp.Or(f.Origin, f.Signature) }
+
+// Is reports whether signature, of this or an earlier scheme, names the failure or its cause.
 func (f *Failure) Is(signature string) bool {
-	return f != nil && (f.Signature == signature || slices.Contains(f.Aliases, signature))
+	if f == nil {
+		return false
+	}
+	return f.Signature == signature || f.CauseID() == signature || slices.Contains(f.Aliases, signature)
 }
 
 // Same reports whether two failures are one, in any scheme that both have.

@@ -3,7 +3,10 @@
 // fields, or raises Format and migrates in Decode.
 package record
 
-import "time"
+import (
+	"slices"
+	"time"
+)
 
 // Format is the version of the documents in this package.
 const Format = 1
@@ -69,8 +72,9 @@ func (r *Run) Verdict() Verdict {
 	if r.BuildOnly {
 		shown += n[Built]
 	}
+	flaked := slices.ContainsFunc(r.Cells, func(c Cell) bool { return c.Flaked() })
 	switch {
-	case n[Failed] > 0, r.Strict && n[Flaky] > 0:
+	case n[Failed] > 0, r.Strict && flaked:
 		return Red
 	case n[Error] > 0, n[""] > 0, r.Interrupted, shown == 0 && len(r.Cells) > 0:
 		return Inconclusive

@@ -13,6 +13,7 @@ import (
 const (
 	maxCause       = 600
 	maxExcerptLine = 300
+	maxTestName    = 5000 // more than a report gives, since the name is the test's identity
 )
 
 // A diagnosis is one explanation of a failure, before it is signed. The zero value explains nothing.
@@ -29,30 +30,52 @@ type diagnosis struct {
 	excerpt []string
 	crash   *record.Crash
 
-	// What the signature is made of, besides the kind.
+	// What the signature is made of, besides the kind and, from scheme 2 on, the place.
 	identity       []string // tells this fault from others of its kind; not yet masked
-	testInIdentity bool
+	testInIdentity bool     // in scheme 1
 	aliasIdentity  []string // the identity that less evidence would give, or nil
+	nameless       bool     // only its test tells it from others
+	local          bool     // its identity holds only inside its example
+	signedTest     string   // in place of test, if it took its reason from outside
+
+	// Of a failing test.
+	inTest     bool
+	flaky      bool
+	byMessage  bool        // no rule knows the reason, so the cause is the report's message
+	firstLine  int         // of its failure in the log, or 0
+	reportText string      // all that the report says of it
+	earlier    []diagnosis // what scheme 1 made of this test
 }
 
 // failure signs the diagnosis, and makes its text safe to show.
-func (diag diagnosis) failure(scheme int, values []string) record.Failure {
+func (diag diagnosis) failure(s *signer, scheme int) record.Failure {
+	signatures := s.signatures(scheme, diag)
+	for _, earlier := range diag.earlier {
+		signatures = append(signatures, s.signatures(1, earlier)...)
+	}
 	f := record.Failure{
 		Kind:      diag.kind,
 		Infra:     diag.kind.Infra(),
 		Cause:     sanitize(strings.TrimSpace(diag.cause), maxCause),
-		Test:      sanitize(diag.test, maxCause),
+		Test:      sanitize(diag.test, maxTestName),
+		InTest:    diag.inTest,
+		Flaky:     diag.flaky,
 		Hint:      cmp.Or(diag.hint, defaultHints[diag.kind]),
 		Line:      diag.line,
 		Excerpt:   diag.excerpt,
 		Crash:     diag.crash,
-		Signature: sign(scheme, diag, values),
+		Signature: signatures[0],
 	}
-	if diag.aliasIdentity != nil {
-		diag.identity = diag.aliasIdentity
-		f.Aliases = []string{sign(scheme, diag, values)}
-	}
+	addAliases(&f, signatures[1:])
 	return f
+}
+
+func addAliases(f *record.Failure, signatures []string) {
+	for _, signature := range signatures {
+		if !f.Is(signature) {
+			f.Aliases = append(f.Aliases, signature)
+		}
+	}
 }
 
 // diagnosisAt blames line i as it is.

@@ -40,7 +40,7 @@ func TestEvidence(t *testing.T) {
 		{sample{"a bare failure amid noise", noisy, record.TestFailure, "rows differ", "t"}, Evidence{Tests: failed(junit.Case{Name: "t", Message: "rows differ"}), ExitCode: 1}},
 		{sample{"the report has the cause", "", record.GPUDriver, "no CUDA", "a.GpuTest.runs"}, Evidence{Tests: failed(noGPU), ExitCode: 1}},
 		{sample{"a wrong result besides", "", record.TestFailure, "expected", "a.SumTest.adds"}, Evidence{Tests: failed(noGPU, wrongSum), ExitCode: 1}},
-		{sample{"the log has the cause", "java.lang.NoClassDefFoundError: scala/Option\n", record.MissingClass, "scala/Option", "a.SumTest.adds"}, Evidence{Tests: failed(wrongSum), ExitCode: 1}},
+		{sample{"the log has another failure", "java.lang.NoClassDefFoundError: scala/Option\n", record.MissingClass, "scala/Option", ""}, Evidence{Tests: failed(wrongSum), ExitCode: 1}},
 		{sample{"127", "", record.Toolchain, "127", ""}, Evidence{ExitCode: 127}},
 		{sample{"134", "starting\n", record.JVMCrash, "SIGABRT", ""}, Evidence{ExitCode: 134}},
 		{sample{"137", "", record.OutOfMemory, "SIGKILL", ""}, Evidence{ExitCode: 137}},

@@ -9,7 +9,8 @@ import (
 	"faultline/internal/record"
 )
 
-// withReport chooses between the log's diagnosis and that of the JUnit reports.
+// withReport chooses between the log's diagnosis and that of the JUnit reports, as scheme 1 did: it gave a step one
+// signature, however many tests failed.
 func (e *parsedEvidence) withReport(fromLog diagnosis, scheme int) diagnosis {
 	fromReport := e.diagnoseReport(scheme)
 	if e.logWins(fromLog, fromReport) {
@@ -47,7 +48,7 @@ func (e *parsedEvidence) diagnoseReport(scheme int) diagnosis {
 	best := diagnosis{kind: record.TestFailure, cause: "a test failed", rank: rankTestFailed - 1}
 	var firstAssertion diagnosis
 	for _, failure := range slices.SortedStableFunc(slices.Values(e.Tests.Failures), byName) {
-		diag := e.diagnoseCase(failure, scheme)
+		diag := e.diagnoseCase(caseDocument(failure), failure, scheme)
 		if diag.rank > best.rank {
 			best = diag
 		}
@@ -62,17 +63,19 @@ func (e *parsedEvidence) diagnoseReport(scheme int) diagnosis {
 	return best
 }
 
-func (e *parsedEvidence) diagnoseCase(failure junit.Case, scheme int) diagnosis {
-	diag := caseDocument(failure).diagnose(e.rules, scheme)
+// diagnoseCase explains a report's failure, whose text is d.
+func (e *parsedEvidence) diagnoseCase(d *document, failure junit.Case, scheme int) diagnosis {
+	diag := d.diagnose(e.rules, scheme)
 	if diag.rank <= rankTestFailed {
 		// No rule knows the reason, so the report's own message is the best there is.
 		cause := cmp.Or(firstLine(failure.Message), failure.Name+" failed")
 		diag = diagnosis{
-			kind:     record.TestFailure,
-			cause:    cause,
-			identity: []string{cause},
-			rank:     rankSymptom,
-			excerpt:  diag.excerpt,
+			kind:      record.TestFailure,
+			cause:     cause,
+			identity:  []string{cause},
+			rank:      rankSymptom,
+			excerpt:   diag.excerpt,
+			byMessage: true,
 		}
 		if strings.TrimSpace(failure.Name+failure.Message) == "" {
 			diag.cause = "a test failed"
@@ -102,4 +105,24 @@ func caseDocument(failure junit.Case) *document {
 func firstLine(s string) string {
 	s, _, _ = strings.Cut(strings.TrimSpace(s), "\n")
 	return strings.TrimSpace(s)
+}
+
+// asInScheme1 returns the evidence with the reports as scheme 1 read them.
+func (e *parsedEvidence) asInScheme1() *parsedEvidence {
+	if e.Tests == nil {
+		return e
+	}
+	report := &junit.Report{Run: e.Tests.Run, Failed: e.Tests.Failed, Skipped: e.Tests.Skipped}
+	for _, failure := range e.Tests.Failures {
+		switch {
+		case failure.Inferred:
+			report.Run--
+			report.Failed--
+		case len(report.Failures) < junit.WholeCases:
+			report.Failures = append(report.Failures, failure)
+		}
+	}
+	then := *e
+	then.Tests = report
+	return &then
 }

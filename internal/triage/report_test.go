@@ -64,7 +64,7 @@ func TestAFailureWithoutText(t *testing.T) {
 					want = "a test failed"
 				}
 				if f.Kind != record.TestFailure || f.Cause != want || f.Test != name {
-					t.Errorf("%q: got %s, %q in test %q; want the cause %q", failure, f.Kind, f.Cause, f.Test, want)
+					t.Errorf("%+v: got %s, %q in test %q; want the cause %q", failure, f.Kind, f.Cause, f.Test, want)
 				}
 			}
 		}

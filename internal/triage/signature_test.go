@@ -43,8 +43,9 @@ func TestALaterSchemeKeepsTheOldSignature(t *testing.T) {
 	const log = "licence check: seat 4 is taken\n"
 	old := explain(t, log, Evidence{})
 	later := newRuleSet(2, slices.Concat([]rule{{schemeRange: schemeRange{since: 2}, kind: record.Toolchain, patterns: []string{`licence check`}}}, testRules))
-	f, err := explainWith(later, strings.NewReader(log), Evidence{})
-	if err != nil || f.Kind != record.Toolchain || !strings.HasPrefix(f.Signature, "v2:") || !f.Is(old.Signature) {
+	result, err := explainWith(later, strings.NewReader(log), Evidence{})
+	f := result.Failures[0]
+	if err != nil || f.Kind != record.Toolchain || !strings.HasPrefix(f.Signature, "v2:") || !f.Is(old.Aliases[0]) {
 		t.Errorf("got %+v, %v; want a v2 toolchain failure that answers to %s", f, err, old.Signature)
 	}
 }

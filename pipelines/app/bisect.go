@@ -18,6 +18,7 @@ type BisectOptions struct {
 	Example    string   // may be left out if there is one
 	Good, Bad  []string // values such as "cccl=2.5.0"
 	GoodCommit string   // the project's own revision at the good end; the bad end has the work tree
+	Test       string   // a glob that chooses among the bad end's failing tests
 
 	Search
 	Profile string // go as deep as this profile's bisect does
@@ -81,6 +82,7 @@ func (p *Project) ends(ctx context.Context, o BisectOptions) (ends bisect.Ends, 
 		return ends, err
 	}
 	ends, err = bisect.FindEnds(ctx, p.pipeline, example, good, bad)
+	ends.Test = o.Test
 	switch {
 	case errors.Is(err, bisect.ErrUnresolved):
 		return ends, err

@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strings"
 
 	"faultline/internal/matrix"
+	"faultline/internal/record"
 	"faultline/pipelines"
 	"faultline/pipelines/bisect"
 	"faultline/pipelines/internal/engine/host"
@@ -13,8 +15,9 @@ import (
 
 // BisectNewOptions choose among the failures that the history ends on.
 type BisectNewOptions struct {
-	Example string // only this example's
-	Cell    string // only the failure of the cell with this ID
+	Example string   // only this example's
+	Cell    string   // only the failures of the cell with this ID
+	Causes  []string // only the failures with one of these signatures
 
 	Search
 	Profile string // go as deep as this profile's bisect does
@@ -66,6 +69,12 @@ func (p *Project) narrow(failing []Cell, o BisectNewOptions) ([]Cell, error) {
 		}
 		failing = slices.DeleteFunc(failing, func(c Cell) bool { return c.Example != o.Example })
 	}
+	if len(o.Causes) > 0 {
+		failing = withOnly(failing, func(f *record.Failure) bool { return slices.ContainsFunc(o.Causes, f.Is) })
+		if len(failing) == 0 {
+			return nil, pipelines.InputErrorf("the history has no failure with the signature %s", strings.Join(o.Causes, " or "))
+		}
+	}
 	if o.Cell == "" {
 		return failing, nil
 	}
@@ -74,11 +83,24 @@ func (p *Project) narrow(failing []Cell, o BisectNewOptions) ([]Cell, error) {
 		return nil, pipelines.InputErrorf("the history has no failing cell %q", o.Cell)
 	}
 	named := failing[i]
-	return slices.DeleteFunc(failing, func(c Cell) bool {
-		// Only cells of the named one's runner label are sure to run here.
-		runsHere := c.RunsOn == named.RunsOn && c.GPU <= named.GPU
-		return !runsHere || !c.Failure.Is(named.Failure.Signature)
-	}), nil
+	causes := map[string]bool{}
+	for _, f := range named.AllFailures() {
+		causes[f.CauseID()] = true
+	}
+	// Only cells of the named one's runner label are sure to run here.
+	failing = slices.DeleteFunc(failing, func(c Cell) bool { return c.RunsOn != named.RunsOn || c.GPU > named.GPU })
+	return withOnly(failing, func(f *record.Failure) bool { return causes[f.CauseID()] }), nil
+}
+
+// withOnly leaves the cells only the failures that are wanted, and drops those that then have none.
+func withOnly(cells []Cell, wanted func(*record.Failure) bool) (kept []Cell) {
+	for _, c := range cells {
+		c.SetFailures(slices.DeleteFunc(slices.Clone(c.AllFailures()), func(f record.Failure) bool { return !wanted(&f) }))
+		if c.Failure != nil {
+			kept = append(kept, c)
+		}
+	}
+	return kept
 }
 
 // openLike opens a runner that prefers the engine in which the cells failed.

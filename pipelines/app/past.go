@@ -2,9 +2,12 @@ package app
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
+	"strings"
 
 	"faultline/internal/history"
+	"faultline/internal/record"
 	"faultline/pipelines/bisect"
 )
 
@@ -19,7 +22,31 @@ func (s *Store) addToHistory(run *Run) *history.History {
 	if err != nil {
 		run.Warnings = append(run.Warnings, "the history was not updated: "+err.Error())
 	}
+	for _, warning := range lostTests(run.Cells) {
+		if !slices.Contains(run.Warnings, warning) {
+			run.Warnings = append(run.Warnings, warning)
+			s.emit(Event{Kind: record.EventWarning, Text: warning})
+		}
+	}
 	return h
+}
+
+// lostTests returns a warning for each example that runs far fewer tests than it did, in some of its cells.
+func lostTests(cells []Cell) (warnings []string) {
+	told := map[string]bool{}
+	for _, c := range cells {
+		if c.Past == nil || c.Past.Lost == nil || told[c.Example] {
+			continue
+		}
+		told[c.Example] = true
+		lost := c.Past.Lost
+		warning := fmt.Sprintf("%s: fewer tests ran in the cell %s than in run %s: %d, down from %d", c.Example, c.ID, lost.Since, lost.Now, lost.Before)
+		if len(lost.Tests) > 0 {
+			warning += "; among the missing are " + strings.Join(lost.Tests, ", ")
+		}
+		warnings = append(warnings, warning)
+	}
+	return warnings
 }
 
 // past returns what earlier runs have shown, and the last of them. The error is the history's; the rest holds
@@ -52,15 +79,17 @@ func cellsOf(run *Run) []Cell {
 	return cells
 }
 
-// withBisects returns the run with those of the results that are of its own failures.
+// withBisects returns the run with those of the results that are of its own causes.
 func withBisects(run Run, results []Bisect) Run {
 	run.Bisects = slices.Clone(run.Bisects)
 	for _, b := range results {
-		signature := b.Failure.Signature
-		if slices.ContainsFunc(run.Cells, func(c Cell) bool { return c.Failure.Is(signature) }) {
-			run.Bisects = slices.DeleteFunc(run.Bisects, func(old Bisect) bool { return old.Failure.Is(signature) })
-			run.Bisects = append(run.Bisects, b)
+		if !slices.ContainsFunc(run.Cells, func(c Cell) bool { return c.HasCause(b.Failure.CauseID()) }) {
+			continue
 		}
+		run.Bisects = slices.DeleteFunc(run.Bisects, func(old Bisect) bool {
+			return old.Failure != nil && b.Failure.Is(old.Failure.CauseID())
+		})
+		run.Bisects = append(run.Bisects, b)
 	}
 	return run
 }

@@ -51,11 +51,21 @@ func (s *Store) Report(o ReportOptions) (*Report, error) {
 	return report, nil
 }
 
-// ToBisect returns a cell for each failure that is yet to be bisected, for BisectNewOptions.Cell. It leaves out
-// those with no good end to start from, so that a runner is not woken every night to learn that there is none.
-func (r *Report) ToBisect() []Cell {
-	cells := bisect.Startable(r.pending, r.Run, r.history)
-	return cells[:min(len(cells), maxToBisect)]
+// ToBisect returns the cells in which the causes that are yet to be bisected show, each with one failure for each
+// of its causes, for BisectNewOptions. It leaves out causes with no good end to start from, so that a runner is not
+// woken every night to learn that there is none.
+func (r *Report) ToBisect() (cells []Cell) {
+	const maxCauses = 50 // of one cell
+	for _, c := range bisect.Startable(r.pending, r.Run, r.history) {
+		switch i := slices.IndexFunc(cells, func(have Cell) bool { return have.ID == c.ID }); {
+		case i < 0 && len(cells) < maxToBisect:
+			c.SetFailures([]record.Failure{*c.Failure})
+			cells = append(cells, c)
+		case i >= 0 && len(cells[i].Failures) < maxCauses:
+			cells[i].Failures = append(cells[i].Failures, *c.Failure)
+		}
+	}
+	return cells
 }
 
 // gather returns the one run to report, and whether it had to be merged.

@@ -10,10 +10,7 @@ package bisect
 import (
 	"cmp"
 	"context"
-	"crypto/sha256"
 	"errors"
-	"fmt"
-	"strings"
 	"time"
 
 	"faultline/internal/conclude"
@@ -60,7 +57,7 @@ func New(runner *pipelines.Runner, o Options) *Bisector {
 	return b
 }
 
-// Between bisects whatever failure the bad cell shows. It goes on from an unfinished bisect of the same two
+// Between bisects the bad cell's first failure that no rule allows. It goes on from an unfinished bisect of the same two
 // cells, and never answers from a finished one. The result holds as far as it got, also with an error.
 func (b *Bisector) Between(ctx context.Context, ends Ends, past Past) (record.Bisect, error) {
 	req := request{
@@ -68,6 +65,10 @@ func (b *Bisector) Between(ctx context.Context, ends Ends, past Past) (record.Bi
 		good: ends.Good.Record(),
 		bad:  ends.Bad.Record(),
 		past: past,
+	}
+	if ends.Test != "" {
+		req.key = storeKey(req.key, ends.Test)
+		req.test = matrix.NewTestGlob(ends.Test)
 	}
 	if ends.GoodCommit != "" {
 		req.good.Env = &record.Env{Commit: ends.GoodCommit}
@@ -79,15 +80,12 @@ func (b *Bisector) Between(ctx context.Context, ends Ends, past Past) (record.Bi
 // request is one bisect to make.
 type request struct {
 	key       string
+	cause     string      // its ID, if a run showed it
 	good, bad record.Cell // with their results and environments, if they come from runs
 	past      Past
-	once      bool // a finished result stands
-}
-
-// storeKey names a bisect by what it is of.
-func storeKey(parts ...string) string {
-	sum := sha256.Sum256([]byte(strings.Join(parts, "\x00")))
-	return fmt.Sprintf("%x", sum[:12])
+	once      bool             // a finished result stands
+	test      *matrix.TestGlob // chooses among the bad end's failures, if it has not run yet
+	shared    borrower
 }
 
 // blank returns the result of a bisect that has not begun.
@@ -205,6 +203,8 @@ func (b *Bisector) solve(ctx context.Context, req request, c *suspect.Case) erro
 	log := &probeLog{dir: b.runner.State, key: req.key, Bisect: c.Stored}
 	log.save()
 	d := &driver{top: &c.Set, prober: prober, log: log, emit: b.runner.Machine().Emit, probesLeft: b.MaxProbes, deadline: b.deadline}
+	d.test = req.test
+	d.shared = req.shared
 	found, blamed, err := d.find(ctx, d.top, b.Confidence)
 	if err != nil {
 		return errors.Join(err, log.failure())

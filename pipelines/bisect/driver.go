@@ -33,6 +33,8 @@ type driver struct {
 	emit       func(record.Event)
 	probesLeft int
 	deadline   time.Time
+	test       *matrix.TestGlob // chooses the failure to seek, or nil
+	shared     borrower
 }
 
 // find searches a set, and then goes on inside each change that it blames, as deep as the suspects lead. The

@@ -23,6 +23,8 @@ type Ends struct {
 	Good, Bad matrix.Cell
 	// GoodCommit is the project's commit at the good end, if it is not the work tree.
 	GoodCommit string
+	// Test is a glob that chooses among the bad end's failing tests.
+	Test string
 }
 
 // ErrUnresolved marks an end whose floating value has a source that is down. Any other error of FindEnds is

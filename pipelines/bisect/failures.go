@@ -1,7 +1,6 @@
 package bisect
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -33,89 +32,95 @@ func (p Past) cells() []record.Cell {
 	return all
 }
 
+// maxNewBisects bounds what one call spends on a night when everything breaks. The other causes wait their turn.
+const maxNewBisects = 50
+
 // Failing returns those of the cells that show a failure worth a bisect, and that the file still has.
 func Failing(file *matrix.File, cells []record.Cell) []record.Cell {
-	return slices.DeleteFunc(slices.Concat(byFailure(cells)...), func(c record.Cell) bool {
+	return slices.DeleteFunc(slices.Clone(cells), func(c record.Cell) bool {
+		if !c.Status.Fails() || c.Failure == nil || c.Failure.Infra {
+			return true
+		}
 		_, err := file.CellOf(c)
 		return err != nil
 	})
 }
 
-// byFailure groups the cells that fail in the same way.
-func byFailure(cells []record.Cell) (groups [][]record.Cell) {
-	for _, c := range cells {
-		if !c.Status.Fails() || c.Failure == nil || c.Failure.Infra {
-			continue
-		}
-		if i := groupOf(groups, c); i >= 0 {
-			groups[i] = append(groups[i], c)
-		} else {
-			groups = append(groups, []record.Cell{c})
+// causesOf returns the causes that are worth a bisect, each as its cells narrowed to it. Those that gate come first.
+func causesOf(dir state.Dir, cells []record.Cell) (causes [][]record.Cell) {
+	for _, cause := range record.ByCause(cells) {
+		cause = slices.DeleteFunc(cause, func(c record.Cell) bool { return !c.Status.Fails() || c.Failure.Infra })
+		if len(cause) > 0 && !isBehind(dir, cause) {
+			causes = append(causes, cause)
 		}
 	}
-	return groups
+	rank := func(cause []record.Cell) int {
+		if slices.ContainsFunc(cause, func(c record.Cell) bool { return c.Status == record.Failed }) {
+			return 0
+		}
+		return 1
+	}
+	slices.SortStableFunc(causes, func(a, b []record.Cell) int { return rank(a) - rank(b) })
+	return causes
 }
 
-// groupOf returns the index of the group that fails as c does, or -1.
-func groupOf(groups [][]record.Cell, c record.Cell) int {
-	return slices.IndexFunc(groups, func(g []record.Cell) bool { return g[0].Failure.Same(c.Failure) })
-}
-
-// Stored returns the state folder's bisects of a run's failures, and a cell for each failure whose bisect is
-// missing or unfinished. It runs nothing. The run's cells have their Past.
+// Stored returns the state folder's bisects of a run's causes, and for each cause whose bisect is missing or
+// unfinished a cell that is narrowed to it. It runs nothing. The run's cells have their Past.
 func Stored(dir state.Dir, run *record.Run) (results []record.Bisect, pending []record.Cell) {
-	for _, group := range byFailure(run.Cells) {
-		stored, _ := dir.Bisect(keyOf(dir, group))
+	for _, cause := range causesOf(dir, run.Cells) {
+		stored, _ := dir.Bisect(keyOf(dir, cause))
 		if stored == nil {
-			pending = append(pending, group[0])
+			pending = append(pending, cause[0])
 			continue
 		}
 		stored.Result.Cached = stored.Probed.Before(run.Started)
-		results = append(results, stored.Result)
+		results = append(results, asCause(stored.Result, cause[0].Failure.CauseID()))
 		if stored.Result.Unfinished {
-			i := slices.IndexFunc(group, func(c record.Cell) bool { return c.ID == stored.Bad.ID })
-			pending = append(pending, group[max(0, i)])
+			i := slices.IndexFunc(cause, func(c record.Cell) bool { return c.ID == stored.Bad.ID })
+			pending = append(pending, cause[max(0, i)])
 		}
 	}
 	return results, pending
 }
 
-// Startable returns those of the cells that Stored left pending whose failure has a good end to start from.
+// Startable returns those of the cells that Stored left pending whose cause has a good end to start from.
 func Startable(pending []record.Cell, run *record.Run, h *history.History) (cells []record.Cell) {
-	past := Past{History: h, Cells: run.Cells}
-	known := past.cells()
-	groups := byFailure(run.Cells)
+	ends := newEndFinder(Past{History: h, Cells: run.Cells})
+	causes := map[string][]record.Cell{}
+	for _, cause := range record.ByCause(run.Cells) {
+		causes[cause[0].Failure.CauseID()] = slices.DeleteFunc(cause, func(c record.Cell) bool { return !c.Status.Fails() })
+	}
 	for _, c := range pending {
-		for range past.starts(groups[groupOf(groups, c)], known) {
-			cells = append(cells, c)
-			break
+		for s := range ends.starts(causes[c.Failure.CauseID()]) {
+			if s.holds() {
+				cells = append(cells, c)
+				break
+			}
 		}
 	}
 	return cells
 }
 
-// Failures bisects each distinct failure among the cells, which have their Past. One that was bisected
-// since it last appeared is answered from the store, or goes on if it is unfinished. A failure with no
-// passing cell to start from gets a note and no result. One bisect's error does not stop the others.
+// Failures bisects each cause among the cells, which have their Past. One that was bisected since it last
+// appeared is answered from the store, or goes on if it is unfinished. A cause with no passing cell to start from
+// gets a note and no result. One bisect's error does not stop the others.
 func (b *Bisector) Failures(ctx context.Context, cells []record.Cell, past Past) ([]record.Bisect, error) {
-	var requests []request
-	known := past.cells()
-	for _, group := range byFailure(Failing(b.runner.File, cells)) {
-		if req, ok := b.requestFor(group, past, known); ok {
-			requests = append(requests, req)
-		} else {
-			c := group[0]
-			text := fmt.Sprintf("%s: its %s is not bisected, since no cell is known to pass; name one with bisect --good", c.Example, c.Failure.Kind)
-			b.runner.Machine().Emit(record.Event{Kind: record.EventNote, Text: text})
-		}
-	}
+	requests := b.requestsFor(causesOf(b.runner.State, Failing(b.runner.File, cells)), past)
 	results := make([]record.Bisect, len(requests))
 	errs := make([]error, len(requests))
 	var running errgroup.Group
 	running.SetLimit(b.runner.Jobs)
-	for i, req := range requests {
+	for _, group := range byEnds(requests) {
 		running.Go(func() error {
-			results[i], errs[i] = b.bisect(ctx, req)
+			shared := &sharedProbes{results: map[string][]record.Cell{}}
+			for _, i := range group {
+				req := requests[i]
+				if len(group) > 1 {
+					req.shared = shared.borrower()
+				}
+				results[i], errs[i] = b.bisect(ctx, req)
+				results[i] = asCause(results[i], req.cause)
+			}
 			return nil
 		})
 	}
@@ -124,21 +129,74 @@ func (b *Bisector) Failures(ctx context.Context, cells []record.Cell, past Past)
 	return results, errors.Join(errs...)
 }
 
-// keyOf names a failure's bisect by its signature and the run in which it appeared, so that a failure that
-// comes back is bisected anew.
-func keyOf(dir state.Dir, failing []record.Cell) string {
-	var since string
-	for _, c := range failing {
-		if c.Past != nil && c.Past.Since != "" {
-			since = min(cmp.Or(since, c.Past.Since), c.Past.Since)
-		}
+// requestsFor returns a request for each cause that has an answer, or can be bisected now.
+func (b *Bisector) requestsFor(causes [][]record.Cell, past Past) (requests []request) {
+	const maxNotes = 10
+	note := func(format string, args ...any) {
+		b.runner.Machine().Emit(record.Event{Kind: record.EventNote, Text: fmt.Sprintf(format, args...)})
 	}
-	since = cmp.Or(since, failing[0].Run)
-	f := failing[0].Failure
-	for _, signature := range f.Aliases {
-		if stored, _ := dir.Bisect(storeKey(signature, since)); stored != nil {
-			return storeKey(signature, since)
+	ends := newEndFinder(past)
+	var begun, waiting, endless int
+	for _, cause := range causes {
+		req := request{key: keyOf(b.runner.State, cause), cause: cause[0].Failure.CauseID(), past: past, once: true}
+		stored, _ := b.runner.State.Bisect(req.key)
+		isNew := !b.isAnsweredBy(stored)
+		if isNew && begun == maxNewBisects {
+			waiting++
+			continue
 		}
+		var best start
+		var found bool
+		if isNew {
+			best, found = b.bestStart(ends, cause)
+		}
+		switch {
+		case found:
+			req.good = *best.good
+			req.bad = best.bad
+		case stored != nil:
+			req.good = stored.Good
+			req.bad = stored.Bad
+		default:
+			endless++
+			if endless <= maxNotes {
+				note("%s: its %s is not bisected, since no cell is known to pass; name one with bisect --good", cause[0].Example, describe(cause[0].Failure))
+			}
+			continue
+		}
+		if isNew {
+			begun++
+		}
+		requests = append(requests, req)
 	}
-	return storeKey(f.Signature, since)
+	if endless > maxNotes {
+		note("%d more causes are not bisected for the same reason", endless-maxNotes)
+	}
+	if waiting > 0 {
+		note("%d more causes are left to later runs", waiting)
+	}
+	return requests
+}
+
+func describe(f *record.Failure) string {
+	if f.InTest {
+		return fmt.Sprintf("%s in %s", f.Kind, f.Test)
+	}
+	return string(f.Kind)
+}
+
+// byEnds groups the indexes of the requests that search between the same two results.
+func byEnds(requests []request) (groups [][]int) {
+	index := map[[4]string]int{}
+	for i, req := range requests {
+		ends := [4]string{req.good.ID, req.good.Run, req.bad.ID, req.bad.Run}
+		g, seen := index[ends]
+		if !seen {
+			g = len(groups)
+			index[ends] = g
+			groups = append(groups, nil)
+		}
+		groups[g] = append(groups[g], i)
+	}
+	return groups
 }

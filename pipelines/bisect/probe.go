@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"time"
 
 	"faultline/internal/record"
 	"faultline/internal/search"
@@ -39,17 +40,26 @@ func (l *probeLog) failure() error {
 func (d *driver) probe(ctx context.Context, spec cell.ProbeSpec) (search.ProbeResult, error) {
 	sought := d.log.Result.Failure
 	spec.InBuild = sought != nil && sought.Stage != "" && sought.Stage != record.StageTest
-	result, err := d.run(ctx, spec)
-	if err != nil {
-		return 0, err
+	result, isShared := d.shared.take(spec)
+	if !isShared {
+		var err error
+		if result, err = d.run(ctx, spec); err != nil {
+			return 0, err
+		}
+		d.shared.give(spec, result)
 	}
-	result.Values = d.top.Values(spec)
-	p := judge(result, spec, sought)
-	if result.Status == record.Failed && maps.Equal(spec.Values, d.top.GoodEnd().Values) {
+	p := d.judge(&result, spec, sought)
+	p.Shared = isShared
+	result.Values = p.Values
+	isGoodEnd := maps.Equal(spec.Values, d.top.GoodEnd().Values)
+	if isGoodEnd && result.Status == record.Failed && p.Result != record.ProbeGood {
 		p.Baseline = &result
 	}
 	d.log.add(p)
 	d.probesLeft--
+	if isShared {
+		return resultOf(p.Probe), nil
+	}
 
 	text := string(p.Result)
 	if p.Reason != "" {
@@ -76,26 +86,68 @@ func (d *driver) run(ctx context.Context, spec cell.ProbeSpec) (record.Cell, err
 }
 
 // judge compares a probe's result with the failure that is sought. If none is yet, this is the bad end, and
-// its failure becomes the one.
-func judge(result record.Cell, spec cell.ProbeSpec, sought *record.Failure) state.LoggedProbe {
-	p := state.LoggedProbe{Probe: record.Probe{Values: result.Values, Result: record.ProbeUntestable, Log: result.Log}}
+// one of its failures becomes the one.
+func (d *driver) judge(result *record.Cell, spec cell.ProbeSpec, sought *record.Failure) state.LoggedProbe {
+	p := state.LoggedProbe{Probe: record.Probe{Values: d.top.Values(spec), Result: record.ProbeUntestable, Log: result.Log}}
+	passed := result.Status == record.Passed || result.Status == record.Flaky
 	switch unheld := spec.Pins.Unheld(result.Env); {
 	case unheld != "": // it is a run of something else than was asked for
 		p.Reason = unheld
-	case result.Status == record.Passed, result.Status == record.Built && spec.InBuild:
+	case result.Status == record.Built && spec.InBuild:
 		p.Result = record.ProbeGood
-	case !result.Status.Fails():
+	case !passed && !result.Status.Fails():
 		p.Reason = result.Reason
-	case sought == nil:
-		p.Result = record.ProbeBad
-		p.Failure = result.Failure
-	case sought.Same(result.Failure):
-		p.Result = record.ProbeBad
+	case sought != nil:
+		compare(&p.Probe, result, sought, &d.log.Good)
+	case passed:
+		p.Result = record.ProbeGood
 	default:
-		p.Stage = result.Failure.Stage
-		p.Reason = fmt.Sprintf("another failure, %s: %s", result.Failure.Kind, result.Failure.Cause)
+		p.Failure = d.choose(*result, spec)
+		p.Result = record.ProbeBad
+		if p.Failure == nil {
+			p.Result = record.ProbeUntestable
+			p.Reason = "none of its failing tests matches --test; the first failure is " + cmp.Or(result.Failure.Test, result.Failure.Cause)
+		}
 	}
 	return p
+}
+
+// choose returns the failure of the bad end to seek: the first that the user asks for, or else that no rule allows.
+func (d *driver) choose(result record.Cell, spec cell.ProbeSpec) *record.Failure {
+	failures := result.AllFailures()
+	if len(failures) > 1 {
+		failures = d.top.Cell(spec).Allow(result, time.Now()).Failures
+	}
+	for _, f := range failures {
+		if !f.Flaky && !f.Infra && (d.test == nil || d.test.Matches(f.Test)) {
+			return &f
+		}
+	}
+	return nil
+}
+
+// compare sets a probe's result by what a cell that was tested shows of the failure that is sought.
+func compare(p *record.Probe, ran *record.Cell, sought *record.Failure, goodEnd *record.Cell) {
+	results := ran.Results()
+	other := results.Instead(sought)
+	switch {
+	case results.Find(sought) >= 0:
+		p.Result = record.ProbeBad
+	case results.Passed(sought), !sought.InTest && failsOnlyAs(ran, goodEnd):
+		p.Result = record.ProbeGood
+	case other != nil:
+		p.Stage = other.Stage
+		p.Reason = fmt.Sprintf("another failure, %s: %s", other.Kind, other.Cause)
+	default:
+		p.Reason = "the test " + sought.Test + " did not run"
+	}
+}
+
+// failsOnlyAs reports whether all that fails in a cell are tests which fail at the good end too.
+func failsOnlyAs(ran, goodEnd *record.Cell) bool {
+	known := goodEnd.Results()
+	isNew := func(f record.Failure) bool { return !f.Flaky && (!f.InTest || known.Find(&f) < 0) }
+	return ran.Status.Fails() && !slices.ContainsFunc(ran.AllFailures(), isNew)
 }
 
 func resultOf(p record.Probe) search.ProbeResult {
@@ -124,18 +176,28 @@ func reusable(c *suspect.Case, past Past) (probes []record.Probe) {
 		}
 		p := record.Probe{Values: maps.Clone(badEnd.Values), Reused: true, Log: ran.Log}
 		maps.Copy(p.Values, ran.Values)
-		switch {
-		case ran.Status == record.Passed:
-			p.Result = record.ProbeGood
-		case ran.Status.Fails() && stored.Result.Failure.Same(ran.Failure):
-			p.Result = record.ProbeBad
-		default:
+		repeat := slices.ContainsFunc(probes, func(other record.Probe) bool { return maps.Equal(other.Values, p.Values) })
+		if _, inside := c.Locate(p.Values); !inside || repeat {
 			continue
 		}
-		repeat := slices.ContainsFunc(probes, func(other record.Probe) bool { return maps.Equal(other.Values, p.Values) })
-		if _, inside := c.Locate(p.Values); inside && !repeat {
+		switch sought := stored.Result.Failure; {
+		case sought == nil && ran.Status == record.Passed:
+			p.Result = record.ProbeGood
+		case sought != nil && isEvidence(&ran, sought):
+			compare(&p, &ran, sought, &stored.Good)
+		}
+		if p.Result != "" {
 			probes = append(probes, p)
 		}
 	}
 	return probes
+}
+
+// isEvidence reports whether a matrix run's cell was tested, and did not have the failure only to lose it on a retry.
+func isEvidence(ran *record.Cell, sought *record.Failure) bool {
+	flaked := slices.ContainsFunc(ran.AllFailures(), func(f record.Failure) bool {
+		return ran.StatusOf(&f) == record.Flaky && (!f.InTest || f.Test == sought.Test || f.Same(sought))
+	})
+	tested := ran.Status == record.Passed || ran.Status == record.Flaky || ran.Status.Fails()
+	return tested && !flaked
 }

@@ -20,26 +20,57 @@ const (
 // maxBadEnds bounds how many of the failing cells are compared with every known cell.
 const maxBadEnds = 100
 
-// start is two cells between which a bisect could search.
+// start is two cells between which a bisect could search. The bad one has only the failure that is sought.
 type start struct {
-	good, bad record.Cell
-	rank      int
+	good  *record.Cell
+	bad   record.Cell
+	rank  int
+	holds func() bool // the good one is free of that failure; finding out may unpack its tests' names
 }
 
-// starts yields the pairs of ends for a failure that several cells may show, those of rank ownLastGreen first.
-// The other good ends come from known.
-func (p Past) starts(failing, known []record.Cell) iter.Seq[start] {
+// An endFinder looks for good ends among the results of earlier runs.
+type endFinder struct {
+	past    Past
+	known   []record.Cell
+	results map[*record.Cell]*record.Results
+}
+
+func newEndFinder(past Past) *endFinder {
+	return &endFinder{past: past, known: past.cells(), results: map[*record.Cell]*record.Results{}}
+}
+
+// isFree reports whether one of the known cells shows that the failure is absent.
+func (e *endFinder) isFree(good *record.Cell, f *record.Failure) bool {
+	if e.results[good] == nil {
+		e.results[good] = good.Results()
+	}
+	return (good.Status == record.Built || isEvidence(good, f)) && e.results[good].Passed(f)
+}
+
+// badEnd leaves a cell one failure to seek. A test that has just begun to fail is the surest to fail of this cause.
+func badEnd(c record.Cell) record.Cell {
+	i := slices.IndexFunc(c.Failures, func(f record.Failure) bool {
+		return f.LastPassed != "" && f.Trend != record.TrendOngoing && !f.Flaky
+	})
+	c.SetFailures([]record.Failure{c.Failures[max(0, i)]})
+	return c
+}
+
+// starts yields the pairs of ends for a cause that several cells may show, those of rank ownLastGreen first.
+func (e *endFinder) starts(cause []record.Cell) iter.Seq[start] {
 	return func(yield func(start) bool) {
-		for _, bad := range failing {
-			green, ok := p.History.LastGreen(bad.ID)
-			if ok && !yield(start{green, bad, ownLastGreen}) {
+		for _, c := range cause {
+			bad := badEnd(c)
+			green, ok := e.past.History.LastPassed(bad.ID, bad.Failure)
+			if ok && !yield(start{&green, bad, ownLastGreen, func() bool { return true }}) {
 				return
 			}
 		}
-		for _, bad := range failing[:min(len(failing), maxBadEnds)] {
-			for _, good := range known {
-				rank, ok := p.rankAsGoodEnd(good, bad)
-				if ok && !yield(start{good, bad, rank}) {
+		for _, c := range cause[:min(len(cause), maxBadEnds)] {
+			bad := badEnd(c)
+			for i := range e.known {
+				s, ok := e.startFrom(&e.known[i], bad)
+				if ok && !yield(s) {
 					return
 				}
 			}
@@ -47,52 +78,47 @@ func (p Past) starts(failing, known []record.Cell) iter.Seq[start] {
 	}
 }
 
-// rankAsGoodEnd reports whether another cell's result can be the good end for a failing one.
-func (p Past) rankAsGoodEnd(good, bad record.Cell) (rank int, ok bool) {
-	builds := good.Status == record.Built && bad.Failure.Stage != record.StageTest
-	passes := good.Status == record.Passed || builds
+// startFrom reports whether another cell's result may be the good end for a failing one.
+func (e *endFinder) startFrom(good *record.Cell, bad record.Cell) (start, bool) {
 	hasValues := len(good.Values) > 0 || len(bad.Values) == 0
-	if !passes || good.Example != bad.Example || !hasValues {
-		return 0, false
+	if good.Example != bad.Example || !hasValues {
+		return start{}, false
 	}
 	if good.Run == bad.Run {
-		return inSameRun, true
+		return start{good, bad, inSameRun, func() bool { return e.isFree(good, bad.Failure) }}, true
 	}
-	last, _ := p.History.Last(good.ID)
-	return inEarlierRun, !last.Status.Fails()
+	holds := func() bool {
+		if !e.isFree(good, bad.Failure) {
+			return false
+		}
+		last, _ := e.past.History.Last(good.ID)
+		return !last.Status.Fails() || last.Results().Passed(bad.Failure)
+	}
+	return start{good, bad, inEarlierRun, holds}, true
 }
 
-// requestFor picks the two ends for a failure: a cell and its own last green if there is one, or else the
-// nearest cell that passes. Among equals, the quickest cell wins.
-func (b *Bisector) requestFor(failing []record.Cell, past Past, known []record.Cell) (request, bool) {
-	req := request{key: keyOf(b.runner.State, failing), past: past, once: true}
-	var best start
+// bestStart picks the two ends for a cause: a cell and its own last run without it if there is one, or else the
+// nearest cell that is free of it. Among equals, the quickest cell wins.
+func (b *Bisector) bestStart(ends *endFinder, cause []record.Cell) (best start, found bool) {
 	var bestScore []int
-	for s := range past.starts(failing, known) {
-		if bestScore != nil && best.rank == ownLastGreen && s.rank != ownLastGreen {
+	for s := range ends.starts(cause) {
+		if found && best.rank == ownLastGreen && s.rank != ownLastGreen {
 			break
 		}
-		if _, err := b.runner.File.CellOf(s.good); err != nil {
+		score := slices.Concat([]int{s.rank}, b.distance(*s.good, s.bad), []int{int(s.bad.Seconds / 30)})
+		if found && slices.Compare(score, bestScore) >= 0 || !s.holds() {
 			continue
 		}
-		score := slices.Concat([]int{s.rank}, b.distance(s.good, s.bad), []int{int(s.bad.Seconds / 30)})
-		if bestScore == nil || slices.Compare(score, bestScore) < 0 {
+		if _, err := b.runner.File.CellOf(*s.good); err == nil {
 			best = s
 			bestScore = score
+			found = true
 		}
 	}
-	if bestScore == nil {
-		stored, _ := b.runner.State.Bisect(req.key)
-		if stored == nil {
-			return req, false
-		}
-		best = start{good: stored.Good, bad: stored.Bad}
-	} else if best.rank != ownLastGreen {
-		best.good = b.across(best.good, best.bad, known)
+	if found && best.rank != ownLastGreen {
+		best.good = b.across(ends, best.good, best.bad)
 	}
-	req.good = best.good
-	req.bad = best.bad
-	return req, true
+	return best, found
 }
 
 // distance orders good ends for a bad cell: by the keys that differ, by how many of them are newer in the
@@ -122,12 +148,12 @@ func (b *Bisector) distance(good, bad record.Cell) []int {
 // across returns a good end that differs from the bad cell on every axis whose change alone mends it, if
 // the run has one, and otherwise nearest. From the nearest cell, a failure that takes a flag and a version
 // together would be blamed on one of them.
-func (b *Bisector) across(nearest, bad record.Cell, known []record.Cell) record.Cell {
+func (b *Bisector) across(ends *endFinder, nearest *record.Cell, bad record.Cell) *record.Cell {
 	example, err := b.runner.File.Example(bad.Example)
 	if err != nil {
 		return nearest
 	}
-	changes := func(c record.Cell) (moved []matrix.Assignment) {
+	changes := func(c *record.Cell) (moved []matrix.Assignment) {
 		for _, axis := range example.Axes {
 			if c.Values[axis.Name] != bad.Values[axis.Name] {
 				moved = append(moved, matrix.Assignment{Key: axis.Name, Text: c.Values[axis.Name]})
@@ -135,9 +161,14 @@ func (b *Bisector) across(nearest, bad record.Cell, known []record.Cell) record.
 		}
 		return moved
 	}
-	passing := slices.DeleteFunc(slices.Clone(known), func(c record.Cell) bool {
-		return c.Status != nearest.Status || c.Example != bad.Example || c.Run != bad.Run
-	})
+	var passing []*record.Cell
+	for i := range ends.known {
+		c := &ends.known[i]
+		asFar := (c.Status == record.Built) == (nearest.Status == record.Built)
+		if asFar && c.Example == bad.Example && c.Run == bad.Run && ends.isFree(c, bad.Failure) {
+			passing = append(passing, c)
+		}
+	}
 	mends := map[matrix.Assignment]bool{}
 	for _, c := range passing {
 		if moved := changes(c); len(moved) == 1 {
@@ -151,7 +182,7 @@ func (b *Bisector) across(nearest, bad record.Cell, known []record.Cell) record.
 			continue
 		}
 		more := len(moved) - len(changes(widest))
-		nearer := slices.Compare(b.distance(c, bad), b.distance(widest, bad)) < 0
+		nearer := slices.Compare(b.distance(*c, bad), b.distance(*widest, bad)) < 0
 		if more > 0 || (more == 0 && nearer) {
 			widest = c
 		}

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"faultline/internal/record"
 	"faultline/reporters/internal/view"
 	"faultline/reporters/markdown"
 )
@@ -19,7 +20,7 @@ const (
 	sectionMark = "\n<!-- faultline:"
 	// Of more cells than this, the marker tracks a sample, so that it fits in the body.
 	maxTracked = 1500
-	footer     = "<sub>Faultline closes this issue when the affected cells have run and passed, and reopens it if the failure " +
+	footer     = "<sub>Faultline closes this issue when the affected cells have run without the failure, and reopens it if it " +
 		"comes back. Close it yourself if the cells have left the matrix, or as not planned to keep it closed. " +
 		"It is found by its `" + label + "` label.</sub>\n"
 )
@@ -31,6 +32,18 @@ type marker struct {
 	Culprit   string    `json:"culprit,omitempty"` // a hash of what the bisect said
 	Title     string    `json:"title,omitempty"`   // a hash of the title as Faultline wrote it
 	At        time.Time `json:"at,omitzero"`       // the start of the run that wrote this
+
+	Tests   []trackedTest `json:"tests,omitempty"`   // a few of those that fail
+	Failing int           `json:"failing,omitempty"` // how many do
+	Earlier string        `json:"earlier,omitempty"` // the signature that it was filed under, if that was another
+	Covers  []string      `json:"covers,omitempty"`  // other causes that had that signature
+}
+
+// trackedTest is enough of a failing test to see that it passes.
+type trackedTest struct {
+	Name  string       `json:"name"`
+	Stage record.Stage `json:"stage,omitempty"`
+	Among int          `json:"among,omitempty"`
 }
 
 // body is an issue's text, taken apart.

@@ -26,10 +26,16 @@ type filed struct {
 
 func (f *filed) open() bool { return f.GetState() != "closed" }
 
+// declined reports whether someone closed the issue for good.
+func (f *filed) declined() bool {
+	reason := f.GetStateReason()
+	return !f.open() && (reason == "not_planned" || reason == "duplicate")
+}
+
 // tracker brings the issues into line with one run.
 type tracker struct {
 	*api
-	passed map[string]*record.Cell // by the hash of the ID
+	tested map[string]*record.Cell // by the hash of the ID
 }
 
 func (p *publisher) issues(ctx context.Context, a *api) error {
@@ -37,31 +43,32 @@ func (p *publisher) issues(ctx context.Context, a *api) error {
 	if err != nil {
 		return err
 	}
-	t, issues := newTracker(a), ours(list)
+	t := newTracker(a)
+	issues := ours(list)
+	causes := projectCauses(p.run)
 	var steps []func() error
 	var unfiled int
-	causes, _ := view.Causes(p.run)
-	for _, c := range causes {
-		// An infrastructure error is no fault of the project, and no sign that a fault is still there.
-		if c.Cells = slices.DeleteFunc(c.Cells, func(c *record.Cell) bool { return c.Status == record.Error }); len(c.Cells) == 0 {
-			continue
-		}
-		c.Status, c.Failure = c.Cells[0].Status, *c.Cells[0].Failure
-		gates := c.Status == record.Failed || c.Status == record.Flaky && p.run.Strict
-		same := func(f *filed) bool { return c.Failure.Is(f.body.Signature) }
-		if i := slices.IndexFunc(issues, same); i >= 0 {
-			if f := issues[i]; f.open() || gates {
+	shown := map[string]bool{} // the signatures of the issues whose causes this run has
+	for i, f := range matchIssues(causes, issues) {
+		c := causes[i]
+		gates := c.Status == record.Failed || c.Status == record.Flaky && p.run.Strict && !c.Failure.Allowed
+		switch {
+		case f != nil:
+			shown[f.body.Signature] = true
+			if f.open() || gates {
 				steps = append(steps, func() error { return t.update(ctx, f, c) })
 			}
-			issues = slices.DeleteFunc(issues, same)
-		} else if gates {
-			if unfiled++; unfiled <= maxNewIssues {
+		case gates && !slices.ContainsFunc(issues, func(other *filed) bool { return other.covers(c) }):
+			unfiled++
+			if unfiled <= maxNewIssues {
 				steps = append(steps, func() error { return t.file(ctx, c) })
 			}
 		}
 	}
 	for _, f := range issues {
-		steps = append(steps, func() error { return t.settle(ctx, f) })
+		if !shown[f.body.Signature] {
+			steps = append(steps, func() error { return t.settle(ctx, f) })
+		}
 	}
 	var errs []error
 	for _, step := range steps {
@@ -77,13 +84,29 @@ func (p *publisher) issues(ctx context.Context, a *api) error {
 	return errors.Join(errs...)
 }
 
+// projectCauses leaves out the infrastructure's errors. They are no fault of the project, and no sign that a fault
+// is still there.
+func projectCauses(run *record.Run) []view.Cause {
+	all, _ := view.Causes(run)
+	var causes []view.Cause
+	for _, c := range all {
+		c.Cells = slices.DeleteFunc(c.Cells, func(c *record.Cell) bool { return c.Status == record.Error })
+		if len(c.Cells) > 0 {
+			c.Status = c.Cells[0].Status
+			c.Failure = *c.Cells[0].Failure
+			causes = append(causes, c)
+		}
+	}
+	return causes
+}
+
 func newTracker(a *api) tracker {
 	t := tracker{a, map[string]*record.Cell{}}
 	for i := range a.run.Cells {
 		c := &a.run.Cells[i]
 		// A pass on the last green versions fixes nothing.
-		if (c.Status == record.Passed || c.Status == record.Flaky) && !a.run.LastGreen {
-			t.passed[shortHash(c.ID)] = c
+		if tested := c.Status == record.Passed || c.Status == record.Flaky || c.Status.Fails(); tested && !a.run.LastGreen {
+			t.tested[shortHash(c.ID)] = c
 		}
 	}
 	return t
@@ -117,7 +140,14 @@ func (t tracker) describe(b body, c view.Cause) body {
 		failing = append(failing, shortHash(cell.ID))
 	}
 	waiting := slices.DeleteFunc(t.unpassed(b), func(h string) bool { return slices.Contains(failing, h) })
-	b.Signature, b.marker.Cells, b.At = c.Failure.Signature, tracked(append(failing, waiting...)), t.run.Started
+	if b.Signature != c.Failure.CauseID() {
+		b.Earlier = b.Signature
+	}
+	b.Signature = c.Failure.CauseID()
+	b.marker.Cells = tracked(append(failing, waiting...))
+	b.At = t.run.Started
+	b.Tests = trackedTests(c)
+	b.Failing = len(c.Tests())
 	// A search that settles nothing does not unsay one that did.
 	if named := culprit(c); named != "" {
 		b.marker.Culprit = shortHash(named)
@@ -129,7 +159,7 @@ func (t tracker) describe(b body, c view.Cause) body {
 }
 
 func (t tracker) unpassed(b body) []string {
-	return slices.DeleteFunc(slices.Clone(b.marker.Cells), func(h string) bool { return t.passed[h] != nil })
+	return slices.DeleteFunc(slices.Clone(b.marker.Cells), func(h string) bool { return t.tested[h] != nil && b.isClearedIn(t.tested[h]) })
 }
 
 // stale reports whether a later run has already spoken, as when an old workflow is run again.
@@ -139,7 +169,7 @@ func (t tracker) stale(f *filed) bool {
 
 // update deals with an issue whose failure this run shows.
 func (t tracker) update(ctx context.Context, f *filed, c view.Cause) error {
-	if reason := f.GetStateReason(); t.stale(f) || !f.open() && (reason == "not_planned" || reason == "duplicate") {
+	if t.stale(f) || f.declined() {
 		return nil
 	}
 	old, verb, change := f.body, "update", gh.IssueRequest{}
@@ -159,12 +189,16 @@ func (t tracker) update(ctx context.Context, f *filed, c view.Cause) error {
 	if f.open() && len(joined) > 0 {
 		news = append(news, "The failure has spread to "+view.Count(len(joined), "more cell")+".")
 	}
+	if f.open() && old.Failing > 0 && b.Failing > old.Failing {
+		news = append(news, "It now fails "+view.Count(b.Failing, "test")+".")
+	}
 	named := b.marker.Culprit != old.marker.Culprit
 	if named {
 		news = append(news, culprit(c)+".")
 	}
-	if len(news) == 0 && slices.Equal(b.marker.Cells, old.marker.Cells) && b.Signature == old.Signature &&
-		(b.Issue.Culprit == "") == (old.Issue.Culprit == "") {
+	sameExtent := slices.Equal(b.marker.Cells, old.marker.Cells) && slices.Equal(b.Tests, old.Tests) && b.Failing == old.Failing
+	sameAnswer := b.Signature == old.Signature && (b.Issue.Culprit == "") == (old.Issue.Culprit == "")
+	if len(news) == 0 && sameExtent && sameAnswer {
 		t.say("issue #%d is unchanged", f.GetNumber())
 		return nil
 	}
@@ -181,7 +215,7 @@ func (t tracker) update(ctx context.Context, f *filed, c view.Cause) error {
 }
 
 // settle deals with an issue whose failure this run does not show. A cell that was left out, has no verdict or
-// fails in another way may still have it.
+// did not get as far may still have it.
 func (t tracker) settle(ctx context.Context, f *filed) error {
 	b := f.body
 	b.marker.Cells, b.At = t.unpassed(b), t.run.Started
@@ -198,10 +232,14 @@ func (t tracker) settle(ctx context.Context, f *filed) error {
 	}
 	var fixed []*record.Cell
 	for _, h := range f.body.marker.Cells {
-		fixed = append(fixed, t.passed[h])
+		fixed = append(fixed, t.tested[h])
 	}
 	slices.SortFunc(fixed, func(a, b *record.Cell) int { return strings.Compare(a.ID, b.ID) })
-	return t.createComment(ctx, f.GetNumber(), markdown.Comment(t.run, "Fixed: every affected cell has run and passed.", fixed, t.runURL))
+	sentence := "Fixed: every affected cell has run and passed."
+	if slices.ContainsFunc(fixed, func(c *record.Cell) bool { return c.Status.Fails() }) {
+		sentence = "Fixed: every affected cell has run without this failure, though some have others."
+	}
+	return t.createComment(ctx, f.GetNumber(), markdown.Comment(t.run, sentence, fixed, t.runURL))
 }
 
 // culprit says what a finished bisect of the cause blames, or "".
@@ -225,6 +263,10 @@ func title(c view.Cause) string {
 	detail := culprit(c)
 	if detail == "" {
 		detail = c.Failure.Cause
+	}
+	// Several causes of one example may have the same culprit, or the same message.
+	if tests := c.Tests(); len(tests) == 1 {
+		detail = text.Clip(detail, 90) + " (" + tests[0].Test + ")"
 	}
 	words := strings.Join(strings.Fields(text.Line(c.Title()+": "+detail)), " ")
 	return text.Clip(strings.ReplaceAll(words, "@", "＠"), 160)

@@ -63,6 +63,9 @@ func (p *publisher) annotate() {
 			lines = append(lines, f.Name+": "+f.Text)
 		}
 		level := p.level(c.Status)
+		if c.Failure.Allowed {
+			level = p.level(record.Allowed)
+		}
 		byLevel[level] = append(byLevel[level], annotation{c.Title() + " (" + strings.Join(c.Tags(), ", ") + ")", lines})
 	}
 	for _, u := range view.Reasons(p.run, causes) {

@@ -2,6 +2,7 @@ package html
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"faultline/internal/record"
@@ -42,7 +43,7 @@ func newData(run *record.Run, causes []view.Cause) data {
 		d.Marks[view.Status(s)] = view.Mark(s)
 	}
 	causeOf := map[string]int{}
-	for i, cause := range causes {
+	for i, cause := range slices.Backward(causes) { // so that a cell leads to its first
 		for _, c := range cause.Cells {
 			causeOf[c.ID] = i + 1
 		}
@@ -85,9 +86,12 @@ func facts(c *record.Cell) [][2]string {
 		}
 	}
 	add("reason", c.Reason)
-	if c.Failure != nil {
+	if len(c.Failures) > 1 || c.Failure != nil && c.Failure.InTest {
+		add("failures", view.FailureLines(c.AllFailures(), view.Unlisted(c), 50)...)
+	} else if c.Failure != nil {
 		add(text.Line(string(c.Failure.Kind)), c.Failure.Cause)
 	}
+	add("warnings", c.Warnings...)
 	if t := c.Tests; t != nil {
 		add("tests", fmt.Sprintf("%d run, %d failed, %d skipped", t.Run, t.Failed, t.Skipped))
 	}

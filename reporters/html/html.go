@@ -51,17 +51,19 @@ var page = template.Must(template.New("page").Funcs(template.FuncMap{
 }).Parse(pageSource))
 
 type model struct {
-	Run      *record.Run
-	Verdict  string
-	Look     record.Status
-	Totals   string
-	About    []string
-	Counts   []count
-	Causes   []view.Cause
-	Bisects  []*record.Bisect
-	Untested []view.Untested
-	Fixed    []*record.Cell
-	Data     data
+	Run        *record.Run
+	Verdict    string
+	Look       record.Status
+	Totals     string
+	About      []string
+	Counts     []count
+	Causes     []view.Cause
+	MoreCauses int
+	Moved      view.Movement
+	Bisects    []*record.Bisect
+	Untested   []view.Untested
+	Fixed      []*record.Cell
+	Data       data
 
 	Policy string
 	Style  template.CSS
@@ -83,6 +85,9 @@ func Write(w io.Writer, run *record.Run) error {
 	m.Verdict, m.Look = view.Verdict(run)
 	m.Causes, m.Bisects = view.Causes(run)
 	m.Untested = view.Reasons(run, m.Causes)
+	m.MoreCauses = max(0, len(m.Causes)-view.MaxCauses)
+	m.Causes = view.First(m.Causes, view.MaxCauses)
+	m.Moved = view.Movements(run)
 	m.Data = newData(run, m.Causes)
 	n := run.Count()
 	for _, s := range allStatuses() {

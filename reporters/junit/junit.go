@@ -12,12 +12,16 @@ import (
 	"encoding/xml"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"faultline/internal/record"
 	"faultline/reporters/internal/text"
 	"faultline/reporters/internal/view"
 )
+
+// maxListed is how many of a cell's failures its test case names.
+const maxListed = 1000
 
 type counts struct {
 	Tests    int     `xml:"tests,attr"`
@@ -64,10 +68,10 @@ type problem struct {
 
 // Write prints the document.
 func Write(w io.Writer, run *record.Run) error {
-	details := map[string]string{} // by signature
+	details := map[string]string{} // by cause
 	causes, _ := view.Causes(run)
 	for _, c := range causes {
-		details[c.Failure.Signature] = describe(c)
+		details[c.Failure.CauseID()] = describe(c)
 	}
 	doc := suites{Name: "faultline"}
 	for _, e := range view.Examples(run) {
@@ -122,11 +126,15 @@ func newCase(run *record.Run, c *record.Cell, details map[string]string) testCas
 	p := &problem{Message: text.Line(cmp.Or(c.Reason, view.Status(c.Status)))}
 	if f := c.Failure; f != nil {
 		p.Type, p.Message = text.Line(string(f.Kind)), text.Line(cmp.Or(f.Cause, p.Message))
-		p.Text = strings.Join(text.Lines(append([]string{details[f.Signature]}, f.Excerpt...)...), "\n")
+		lines := append([]string{details[f.CauseID()]}, f.Excerpt...)
+		if len(c.Failures) > 1 {
+			lines = slices.Concat(view.FailureLines(c.Failures, view.Unlisted(c), maxListed), []string{""}, lines)
+		}
+		p.Text = strings.Join(text.Lines(lines...), "\n")
 	}
 	switch {
 	case c.Status == record.Passed:
-	case c.Status == record.Failed, c.Status == record.Flaky && run.Strict:
+	case c.Status == record.Failed, run.Strict && c.Flaked():
 		tc.Failure = p
 	case c.Status == record.Flaky:
 		tc.Flaky = p

@@ -29,12 +29,15 @@ func Report(run *record.Run, runURL string, limit int) string {
 	verdict, look := view.Verdict(run)
 	parts := []string{fmt.Sprintf("## %s Faultline: %s\n\n%s\n\n", emoji[look], strings.ToLower(verdict), about(run, runURL))}
 	causes, bisects := view.Causes(run)
-	for _, c := range causes {
+	for _, c := range view.First(causes, view.MaxCauses) {
 		// One part, so that no detail is left under another cause's heading.
 		const maxCause = 20_000
 		heading := fmt.Sprintf("### %s %s\n\n%s\n\n", emoji[c.Status], prose(c.Title()), prose(strings.Join(c.Tags(), ", ")))
 		parts = append(parts, Fit(append(append([]string{heading}, what(c)...),
 			culprit(c.Bisects), changes(c.Changes), repro(run, c), details("Cells", cells(run, c.Cells)), excerpt(c.Failure)), maxCause))
+	}
+	if n := len(causes) - view.MaxCauses; n > 0 {
+		parts = append(parts, "And "+view.Count(n, "more cause")+", which the JSON result lists.\n\n")
 	}
 	for _, b := range bisects {
 		parts = append(parts, "### Bisect of "+code(b.Example)+"\n\n"+culprit([]*record.Bisect{b}))
@@ -56,6 +59,9 @@ func status(s record.Status) string { return emoji[s] + " " + view.Status(s) }
 
 func about(run *record.Run, runURL string) string {
 	parts := []string{"**" + view.Totals(run) + "**"}
+	if counts := view.Movements(run).String(); counts != "" {
+		parts = append(parts, "**"+counts+"**")
+	}
 	for _, fact := range view.About(run) {
 		parts = append(parts, prose(fact))
 	}
@@ -72,6 +78,9 @@ func notes(run *record.Run, causes []view.Cause) string {
 	}
 	if fixed := view.Fixed(run); len(fixed) > 0 {
 		fmt.Fprintf(&b, "- %s **%d fixed,** such as %s\n", emoji[record.Passed], len(fixed), code(view.Label(run.Axes, fixed[0])))
+	}
+	if names := view.Movements(run).FixedTests(); names != "" {
+		fmt.Fprintf(&b, "- %s **Passing again:** %s\n", emoji[record.Passed], code(names))
 	}
 	for _, warning := range view.First(run.Warnings, maxListed) {
 		fmt.Fprintf(&b, "- **Warning:** %s\n", prose(warning))

@@ -16,6 +16,9 @@ func Bisect(w io.Writer, b *record.Bisect, o Options) error {
 	if b.Failure != nil {
 		p.fact("failure", string(b.Failure.Kind)+": "+b.Failure.Cause)
 	}
+	if b.Failure != nil && b.Failure.InTest {
+		p.fact("test", b.Failure.Test)
+	}
 	return p.Flush()
 }
 
@@ -57,6 +60,32 @@ func Failure(w io.Writer, f record.Failure, o Options) error {
 	}
 	p.fact("signature", f.Signature)
 	return p.Flush()
+}
+
+// Failures prints each cause among the failures that triage found in one log.
+func Failures(w io.Writer, failures []record.Failure, o Options) error {
+	causes := record.ByCause([]record.Cell{{Status: record.Failed, Failures: failures}})
+	for i, cause := range view.First(causes, maxCauses) {
+		if err := Failure(w, *cause[0].Failure, o); err != nil {
+			return err
+		}
+		p := newPrinter(w, o)
+		var others []string
+		for _, f := range cause[0].Failures[1:] {
+			others = append(others, f.Test)
+		}
+		p.fact("also in", some(others)...)
+		if i+1 < len(causes) {
+			p.line()
+		}
+		if i+1 == maxCauses && len(causes) > maxCauses {
+			p.line(view.Count(len(causes)-maxCauses, "more cause"), ": see --json")
+		}
+		if err := p.Flush(); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // Findings prints what an inspection found.

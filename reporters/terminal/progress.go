@@ -126,6 +126,9 @@ func (p *Progress) finish(c *record.Cell) {
 	if c.Failure != nil {
 		note += ", " + string(c.Failure.Kind)
 	}
+	if more := len(c.Failures) - 1 + view.Unlisted(c); len(c.Failures) > 0 && more > 0 {
+		note += " and " + view.Count(more, "more failure")
+	}
 	p.print(fmt.Sprintf("%s %s%s  %s", p.dim(fmt.Sprintf("[%*d/%d]", len(fmt.Sprint(p.total)), p.done, p.total)),
 		pad(p.status(c.Status), 10), text.Line(view.Label(nil, c)), p.dim(note)))
 }

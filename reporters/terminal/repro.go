@@ -1,7 +1,9 @@
 package terminal
 
 import (
+	"fmt"
 	"io"
+	"slices"
 
 	"faultline/internal/record"
 	"faultline/reporters/internal/text"
@@ -11,10 +13,18 @@ import (
 // Reproduction says how a cell that ran again compares with its record.
 func Reproduction(w io.Writer, recorded, now record.Cell) error {
 	p := newPrinter(w, Options{})
+	results := now.Results()
+	failures := recorded.AllFailures()
+	missing := slices.DeleteFunc(slices.Clone(failures), func(f record.Failure) bool {
+		return results.Find(&f) >= 0 || !now.Status.Fails() && now.HasCause(f.Signature)
+	})
 	switch {
 	case recorded.Status == "":
-	case recorded.Failure != nil && now.Failure.Is(recorded.Failure.Signature):
+	case len(failures) == 1 && len(missing) == 0:
 		p.line("The recorded failure is reproduced.")
+	case len(missing) < len(failures):
+		p.line(fmt.Sprintf("%d of the %d recorded failures are reproduced.", len(failures)-len(missing), len(failures)))
+		p.fact("not seen", view.FailureLines(missing, 0, maxListed)...)
 	case recorded.Failure != nil && now.Failure != nil:
 		p.line("This is not the recorded failure, which was: ", text.Line(recorded.Failure.Cause))
 	case recorded.Status != now.Status:

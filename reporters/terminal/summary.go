@@ -16,7 +16,7 @@ const (
 	maxListed   = 6
 )
 
-// Summary prints the end of a run: each example's grid, each distinct failure once, why cells were not tested,
+// Summary prints the end of a run: each example's grid, each cause once, why cells were not tested,
 // and the totals.
 func Summary(w io.Writer, run *record.Run, o Options) error {
 	p := newPrinter(w, o)
@@ -30,7 +30,7 @@ func Summary(w io.Writer, run *record.Run, o Options) error {
 		p.cause(run, c)
 	}
 	if n := len(causes) - maxCauses; n > 0 {
-		p.line("\n", view.Count(n, "more distinct failure"), ": see --json or --html")
+		p.line("\n", view.Count(n, "more cause"), ": see --json or --html")
 	}
 	for _, b := range bisects {
 		p.line()
@@ -48,7 +48,14 @@ func Summary(w io.Writer, run *record.Run, o Options) error {
 	if fixed := view.Fixed(run); len(fixed) > 0 {
 		p.line(p.as(record.Passed, fmt.Sprintf("✓ %d fixed:", len(fixed))), " ", text.Line(strings.Join(labels(run, fixed), "; ")))
 	}
+	moved := view.Movements(run)
+	if names := moved.FixedTests(); names != "" {
+		p.line(p.as(record.Passed, "✓ passing again:"), " ", text.Line(names))
+	}
 	p.warnings(run)
+	if counts := moved.String(); counts != "" {
+		p.line(p.bold("Failures:"), " ", counts)
+	}
 	verdict, look := view.Verdict(run)
 	about := ""
 	if facts := view.About(run); len(facts) > 0 {

@@ -14,7 +14,6 @@ import (
 
 	"faultline/internal/inspect"
 	"faultline/internal/junit"
-	"faultline/internal/record"
 	"faultline/internal/version"
 	"faultline/pipelines/internal/engine"
 	"faultline/pipelines/internal/sandbox"
@@ -34,23 +33,23 @@ type collector struct {
 	export bool
 
 	report  *junit.Report
-	flaw    string   // why the reports show no passed tests, when none of their tests failed
+	flaw    string   // why the reports do not show that the tests ran
+	crashed bool     // a JVM left an hs_err file
 	crashes []string // the kept hs_err files
 }
 
 func (c *collector) failed(o sandbox.Outcome) bool {
 	testsFailed := c.report != nil && c.report.Failed > 0
-	return !o.OK() || c.flaw != "" || testsFailed
+	return !o.OK() || c.flaw != "" || testsFailed || c.crashed
 }
+
+// flaked reports whether the test runner tried a test again, and it passed.
+func (c *collector) flaked() bool { return c.report != nil && len(c.report.Flaky) > 0 }
 
 func (c *collector) collect(ctx context.Context, o sandbox.Outcome, fetch engine.Fetch) error {
 	spec := c.trial.spec
-	if len(spec.Reports) > 0 && (c.last || !o.OK()) {
-		err := c.open(fetch, spec.Reports, func(root *os.Root) error {
-			c.readReports(root)
-			return nil
-		})
-		if err != nil {
+	if c.last || len(spec.Reports) > 0 && !o.OK() {
+		if err := c.readEvidence(fetch); err != nil {
 			return err
 		}
 	}
@@ -73,72 +72,38 @@ func (c *collector) collect(ctx context.Context, o sandbox.Outcome, fetch engine
 	return nil
 }
 
-// open calls read with the example's folder, out of which no link leads. A script may have removed it, or
-// put a link in its place; then read gets nil, in which no glob matches.
+// open calls read with the example's folder.
 func (c *collector) open(fetch engine.Fetch, globs []string, read func(*os.Root) error) error {
-	dir := path.Join(sandbox.WorkDir, c.trial.source.dir)
-	inTree := make([]string, len(globs))
-	for i, glob := range globs {
-		inTree[i] = path.Join(dir, glob)
-	}
-	top, err := fetch(inTree...)
+	top, err := fetch(c.inTree(globs)...)
 	if err != nil {
 		return err
 	}
+	return c.inFolder(top, read)
+}
+
+// inTree turns globs in the example's folder into globs in the step's tree.
+func (c *collector) inTree(globs []string) []string {
+	inTree := make([]string, len(globs))
+	for i, glob := range globs {
+		inTree[i] = path.Join(sandbox.WorkDir, c.trial.source.dir, glob)
+	}
+	return inTree
+}
+
+// inFolder calls read with the example's folder in a fetched tree. No link leads out of it. A script may have
+// removed it, or put a link in its place; then read gets nil, in which no glob matches.
+func (c *collector) inFolder(top string, read func(*os.Root) error) error {
 	whole, err := os.OpenRoot(top)
 	if err != nil {
 		return read(nil)
 	}
 	defer whole.Close()
-	root, err := whole.OpenRoot(dir)
+	root, err := whole.OpenRoot(path.Join(sandbox.WorkDir, c.trial.source.dir))
 	if err != nil {
 		return read(nil)
 	}
 	defer root.Close()
 	return read(root)
-}
-
-// readReports holds each declared glob to account, since one suite may vanish while another still runs.
-func (c *collector) readReports(root *os.Root) {
-	c.report = &junit.Report{}
-	run := map[string]int{}
-	for _, glob := range c.trial.spec.Reports {
-		total := 0
-		for _, name := range tree.Glob(root, glob) {
-			if _, read := run[name]; !read {
-				before := c.report.Run
-				if err := addReport(c.report, root, name); err != nil && strings.EqualFold(path.Ext(name), ".xml") {
-					c.flaw = fmt.Sprintf("the report %s cannot be read: %v", name, err)
-				}
-				run[name] = c.report.Run - before
-			}
-			total += run[name]
-		}
-		if total == 0 && c.flaw == "" {
-			c.flaw = "no test ran: the report " + glob + " is missing or empty"
-		}
-	}
-	secrets := c.trial.machine.Secrets
-	for i := range c.report.Failures {
-		failure := &c.report.Failures[i]
-		failure.Name = secrets.String(failure.Name)
-		failure.Message = secrets.String(failure.Message)
-		failure.Detail = secrets.String(failure.Detail)
-	}
-	if c.last || c.report.Run > 0 {
-		c.trial.result.Tests = &record.Tests{Run: c.report.Run, Failed: c.report.Failed, Skipped: c.report.Skipped}
-	} else {
-		c.report = nil // the build failed before any test was due
-	}
-}
-
-func addReport(report *junit.Report, root *os.Root, name string) error {
-	in, err := root.Open(name)
-	if err != nil {
-		return err
-	}
-	defer in.Close()
-	return report.Add(in)
 }
 
 // save copies files to the state folder, without the secrets in them.

@@ -15,12 +15,12 @@ import (
 
 // ending is how an attempt ended. A stage that ends one early returns it as an error.
 type ending struct {
-	status  record.Status
-	reason  string
-	failure *record.Failure
-	final   bool  // another attempt would end the same
-	retired bool  // it took devices out of the pool
-	cause   error // the Go error that it was made from, if any
+	status   record.Status
+	reason   string
+	failures []record.Failure
+	final    bool  // another attempt would end the same
+	retired  bool  // it took devices out of the pool
+	cause    error // the Go error that it was made from, if any
 }
 
 func (e *ending) Error() string { return string(e.status) + ": " + e.reason }
@@ -28,7 +28,7 @@ func (e *ending) Error() string { return string(e.status) + ": " + e.reason }
 func (e *ending) writeTo(c *record.Cell) {
 	c.Status = e.status
 	c.Reason = e.reason
-	c.Failure = e.failure
+	c.SetFailures(e.failures)
 }
 
 // permanent is an error that another attempt would meet again.
@@ -49,14 +49,14 @@ func (m *Machine) cannot(status record.Status, reason string) *ending {
 		return &ending{status: status, reason: reason}
 	}
 	failure := triage.New(record.Engine, reason)
-	return &ending{status: record.Error, reason: reason, failure: &failure, final: true}
+	return &ending{status: record.Error, reason: reason, failures: []record.Failure{failure}, final: true}
 }
 
 // fault turns a Go error into the infrastructure's failure.
 func (m *Machine) fault(err error) *ending {
 	text := m.Secrets.String(strings.ReplaceAll(err.Error(), "\n", "; "))
 	failure := triage.New(kindOfFault(err, text), text)
-	return &ending{status: record.Error, reason: text, failure: &failure, final: isPermanent(err), cause: err}
+	return &ending{status: record.Error, reason: text, failures: []record.Failure{failure}, final: isPermanent(err), cause: err}
 }
 
 func kindOfFault(err error, text string) record.Kind {

@@ -248,11 +248,11 @@ func (t *Trial) withDevices(ctx context.Context, test func([]gpu.Device) error) 
 	err = test(lease.Devices)
 	t.result.GPUTime += secondsSince(leased) * float64(len(lease.Devices))
 	var end *ending
-	if errors.As(err, &end) && end.failure != nil && triage.FatalGPU(*end.failure) {
+	if errors.As(err, &end) && len(end.failures) > 0 && triage.FatalGPU(end.failures[0]) {
 		m.Pool.Retire(lease.Devices)
 		m.Note("%v had a fatal fault, and gets no more tests in this run", gpu.UUIDs(lease.Devices))
 		end.status = record.Error
-		end.reason = end.failure.Cause
+		end.reason = end.failures[0].Cause
 		end.retired = true
 	}
 	return err

@@ -57,35 +57,6 @@ func (m *Machine) Prepare(cell matrix.Cell, pins Pins, folder string) *Trial {
 	return &Trial{machine: m, cell: cell, pins: pins, folder: folder}
 }
 
-// Run tests a cell of a matrix run. If it fails, it is tried again from a clean build, up to Retries times,
-// unless its failure was foreseen.
-func (m *Machine) Run(ctx context.Context, cell matrix.Cell, pins Pins, folder string) record.Cell {
-	t := m.Prepare(cell, pins, folder)
-	defer t.Close()
-	t.once = true
-	result := t.Test(ctx)
-	for range m.Retries {
-		if result.Status != record.Failed || cell.Allows(result.Failure, time.Now()) != nil {
-			break
-		}
-		t.Close()
-		next := t.Test(ctx)
-		if next.Status == "" {
-			return next
-		}
-		if next.Status == record.Passed {
-			result.Status = record.Flaky
-			result.Tests = next.Tests
-			result.Env = next.Env
-		}
-		result.Attempts = next.Attempts
-		result.Artifacts = append(result.Artifacts, next.Artifacts...)
-		result.Seconds += next.Seconds
-		result.GPUTime += next.GPUTime
-	}
-	return result
-}
-
 // SkipTests makes each later Test end with the build, as `built`.
 func (t *Trial) SkipTests() { t.noTests = true }
 
@@ -169,6 +140,7 @@ func (t *Trial) runStages(ctx context.Context, last func(context.Context) error)
 	t.started = time.Now()
 	t.result.Tests = nil
 	t.result.Findings = nil
+	t.result.Warnings = nil
 	err := t.logged(func() error {
 		if t.ready == nil {
 			if err := t.build(ctx); err != nil {

@@ -51,13 +51,13 @@ func found(c record.Culprit) string {
 	}
 	switch {
 	case c.Kind == record.ImageChange:
-		return fmt.Sprintf("The %s %s brings the failure; %s passes", c.Axis, Short(c.FirstBad), Short(c.LastGood))
+		return fmt.Sprintf("The %s %s fails; %s passes", c.Axis, Short(c.FirstBad), Short(c.LastGood))
 	case Short(name) != name:
 		return fmt.Sprintf("%s %s is the first %s commit", title(c.Axis), Short(name), side)
 	case version.Is(name):
 		return fmt.Sprintf("%s %s is the first %s release", title(c.Axis), name, side)
 	}
-	return fmt.Sprintf("%s=%s brings the failure; %s=%s passes", c.Axis, Short(c.FirstBad), c.Axis, Short(c.LastGood))
+	return fmt.Sprintf("%s=%s fails; %s=%s passes", c.Axis, Short(c.FirstBad), c.Axis, Short(c.LastGood))
 }
 
 func narrowed(c record.Culprit) string {
@@ -86,6 +86,9 @@ func title(axis string) string {
 // Effort says how sure a bisect is and what it cost: "9 probes, 5 builds, confidence 99%".
 func Effort(b *record.Bisect) string {
 	parts := []string{Count(b.Probes, "probe")}
+	if shared := slices.DeleteFunc(slices.Clone(b.Trail), func(p record.Probe) bool { return !p.Shared }); len(shared) > 0 {
+		parts = append(parts, fmt.Sprintf("%d of them shared with another bisect", len(shared)))
+	}
 	if b.Builds > 0 {
 		parts = append(parts, Count(b.Builds, "build"))
 	}

@@ -10,10 +10,13 @@ import (
 	"faultline/internal/record"
 )
 
-// Cause is one distinct failure with all that a run knows of it.
+// MaxCauses is how many causes a page describes. Every failing test may be one.
+const MaxCauses = 200
+
+// Cause is what one fix would mend, with all that a run knows of it.
 type Cause struct {
 	Failure    record.Failure
-	Cells      []*record.Cell // the one that Failure is from comes first
+	Cells      []*record.Cell // narrowed to this cause; the one that Failure is from comes first
 	Status     record.Status  // the worst among Cells
 	Trend      record.Trend
 	Since      string
@@ -23,14 +26,22 @@ type Cause struct {
 	Bisects    []*record.Bisect
 }
 
-// Causes returns a run's distinct failures, and the bisects that belong to none of them.
+// Causes returns a run's causes, and the bisects that belong to none of them.
 func Causes(run *record.Run) (causes []Cause, others []*record.Bisect) {
 	for _, g := range condition.Groups(run.Cells) {
 		causes = append(causes, newCause(g))
 	}
+	byID := map[string]int{}
+	for i, c := range causes {
+		byID[c.Failure.CauseID()] = i
+	}
 	for i := range run.Bisects {
 		b := &run.Bisects[i]
-		if at := slices.IndexFunc(causes, func(c Cause) bool { return c.explainedBy(b) }); at >= 0 {
+		at, found := byID[cmp.Or(b.Failure, &record.Failure{}).CauseID()]
+		if !found {
+			at = slices.IndexFunc(causes, func(c Cause) bool { return c.explainedBy(b) })
+		}
+		if at >= 0 {
 			causes[at].Bisects = append(causes[at].Bisects, b)
 		} else {
 			others = append(others, b)
@@ -39,11 +50,14 @@ func Causes(run *record.Run) (causes []Cause, others []*record.Bisect) {
 	return causes, others
 }
 
+// explainedBy places a bisect that does not name its cause as the run does.
 func (c Cause) explainedBy(b *record.Bisect) bool {
-	if b.Failure != nil {
-		return c.Failure.Is(b.Failure.Signature)
-	}
-	return slices.ContainsFunc(c.Cells, func(cell *record.Cell) bool { return cell.ID == b.Cell })
+	return slices.ContainsFunc(c.Cells, func(cell *record.Cell) bool {
+		if b.Failure == nil {
+			return cell.ID == b.Cell
+		}
+		return cell.Example == b.Example && cell.HasCause(b.Failure.Signature)
+	})
 }
 
 func newCause(g condition.Group) Cause {
@@ -54,8 +68,6 @@ func newCause(g condition.Group) Cause {
 	slices.SortStableFunc(c.Cells, func(a, b *record.Cell) int { return Severity(b.Status) - Severity(a.Status) })
 	c.Failure, c.Status = *cmp.Or(c.Cells[0].Failure, &g.Failure), c.Cells[0].Status
 
-	// A failure that any cell already had is not news.
-	trends := []record.Trend{"", record.TrendFlaky, record.TrendNew, record.TrendBack, record.TrendOngoing}
 	shared, messages := map[record.Change]int{}, map[string]bool{}
 	for _, cell := range c.Cells {
 		for _, f := range cell.Findings {
@@ -67,7 +79,7 @@ func newCause(g condition.Group) Cause {
 			continue
 		}
 		c.Since = cmp.Or(c.Since, cell.Past.Since)
-		if slices.Index(trends, cell.Past.Trend) > slices.Index(trends, c.Trend) {
+		if age(cell.Past.Trend) > age(c.Trend) {
 			c.Trend = cell.Past.Trend
 		}
 		for _, change := range cell.Past.Changes {
@@ -109,6 +121,9 @@ func (c Cause) Tags() []string {
 	switch {
 	case c.Trend == record.TrendOngoing && c.Since != "":
 		tags = append(tags, "ongoing since run "+c.Since)
+		if tests := c.Tests(); len(tests) > 0 && tests[0].Trend != record.TrendOngoing {
+			tags = append(tags, "with new tests")
+		}
 	case c.Trend == record.TrendFlaky && c.Status != record.Flaky:
 		tags = append(tags, "comes and goes")
 	case c.Trend == record.TrendNew, c.Trend == record.TrendBack:
@@ -127,7 +142,16 @@ func (c Cause) Facts() []Fact {
 		}
 		all = append(all, Fact{Name: name, Text: condition})
 	}
-	all = append(all, FailureFacts(c.Failure)...)
+	first := c.Failure
+	tests := c.testFacts()
+	if tests != nil {
+		first.Test = ""
+	}
+	all = slices.Concat(all, FailureFacts(first), tests)
+	if c.Failure.Behind != "" {
+		all = append(all, Fact{Name: "note", Text: "it was failing before the upgrade, behind " + c.Failure.Behind +
+			", and gets an issue and a bisect of its own once that is fixed"})
+	}
 	if c.Status == record.Allowed {
 		all = append(all, Fact{Name: "allowed", Text: c.Cells[0].Reason})
 	}
