@@ -14,7 +14,9 @@ import (
 // parser turns YAML nodes into a File. It notes a mistake and goes on, so that one pass finds them all.
 type parser struct {
 	Problems
-	file *File
+	file    *File
+	data    []byte       // the file as it is written
+	scripts []*yaml.Node // of the example that is being read
 }
 
 // entry is one key of a mapping.

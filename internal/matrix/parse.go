@@ -22,7 +22,7 @@ func Parse(path string, data []byte) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &parser{Problems: Problems{Path: path}, file: &File{Path: path, Dir: dir}}
+	p := &parser{Problems: Problems{Path: path}, file: &File{Path: path, Dir: dir}, data: data}
 	p.root(root)
 	if err := p.orNil(); err != nil {
 		return nil, err

@@ -111,6 +111,7 @@ func (p *parser) exampleFields(e *Example, from entry) {
 	if seen["args"] != nil && seen["dockerfile"] == nil {
 		p.errorf(seen["args"], "`args` are a Dockerfile's arguments; add `dockerfile`, or use `env`")
 	}
+	p.checkPipes(e)
 }
 
 // scriptTo reads a script, or a list of its lines. Nothing expands in a script, so ${axis} in one is a
@@ -118,6 +119,7 @@ func (p *parser) exampleFields(e *Example, from entry) {
 func (p *parser) scriptTo(to *string) func(*yaml.Node) {
 	return func(n *yaml.Node) {
 		*to = strings.Join(p.texts(n), "\n")
+		p.scripts = append(p.scripts, n)
 		if strings.TrimSpace(*to) == "" && n.Kind != yaml.MappingNode {
 			p.errorf(n, "the script is empty")
 		}

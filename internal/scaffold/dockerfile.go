@@ -16,6 +16,7 @@ import (
 
 // startup is what a container of a Dockerfile's stage would run, and where.
 type startup struct {
+	image           string // that the stage is built on, through any stages before it
 	workdir         string
 	entrypoint, cmd string
 }
@@ -23,6 +24,8 @@ type startup struct {
 var (
 	versionSuffix = regexp.MustCompile(`(?i)_ver(sion)?$`)
 	testCommand   = regexp.MustCompile(`(?i)(^|[^a-z])(py|c|unit|run|self)?(tests?|check|verify|tox)([^a-z]|$)`)
+	alwaysPasses  = regexp.MustCompile(`\s*\|\|\s*(true|:|exit 0)\s*$`)
+	busyBoxImage  = regexp.MustCompile(`alpine|busybox`)
 )
 
 func readDockerfile(p *Project, _ fs.FS, text string) error {
@@ -40,6 +43,7 @@ func readDockerfile(p *Project, _ fs.FS, text string) error {
 	stages := map[string]startup{}
 	for _, stage := range file.Stages {
 		last = stages[strings.ToLower(stage.BaseName)]
+		last.image = cmp.Or(last.image, stage.BaseName)
 		for _, command := range stage.Commands {
 			switch command := command.(type) {
 			case *instructions.ArgCommand:
@@ -66,10 +70,31 @@ func readDockerfile(p *Project, _ fs.FS, text string) error {
 	default:
 		p.Test = `cd "` + workdir + `"` + "\n" + command
 	}
+	if strings.Contains(last.image, "$") {
+		last.image = strings.Join(file.Images(nil), " ")
+	}
+	p.keepFailures(last.image)
 	if len(p.Axes) > 0 {
 		p.note("each ARG that picks a version is an axis with one value; add the others to try")
 	}
 	return nil
+}
+
+// keepFailures mends the test that came from a Dockerfile, whose command may pass whatever its tests do.
+func (p *Project) keepFailures(image string) {
+	if excuse := alwaysPasses.FindString(p.Test); excuse != "" {
+		p.Test = strings.TrimSuffix(p.Test, excuse)
+		p.note("the test leaves out the command's `%s`, with which it could never fail", strings.TrimSpace(excuse))
+	}
+	// BusyBox has no bash, and its sh knows pipefail. Elsewhere sh may be dash, which does not.
+	capable := "bash"
+	if busyBoxImage.MatchString(image) {
+		capable = "sh"
+	}
+	p.Test = shell.StrictNested(p.Test, capable)
+	if _, unsafe := shell.UnsafePipe([]string{"sh"}, p.Test); unsafe {
+		p.Shell = capable + " -eo pipefail"
+	}
 }
 
 func (s *startup) changeDir(dir string) {

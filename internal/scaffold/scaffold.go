@@ -29,6 +29,7 @@ type Project struct {
 	Compat              []string
 	Dir                 string
 	Dockerfile          string
+	Shell               string
 	Conda               []string
 	Args, Env           []pair
 	GPU                 bool

@@ -1,4 +1,4 @@
-// Package shell writes text so that a POSIX shell reads it as text.
+// Package shell writes text so that a POSIX shell reads it as text, and finds the pipes of a script that hide failures.
 package shell
 
 import (

@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"faultline/internal/shell"
 )
 
 var (
@@ -127,18 +129,18 @@ func (t *translator) run(step *value) string {
 	if dir := t.setting(step, "working-directory"); dir != "" {
 		lines = append(lines, "cd "+word(t.parts(dir)))
 	}
-	shell := t.setting(step, "shell")
-	if shell == "bash" || strings.Contains(shell, "pipefail") {
+	program := t.setting(step, "shell")
+	if program == "bash" || shell.Pipefail(strings.Fields(program)) {
 		lines = append(lines, "set -o pipefail")
 	}
 	body := ""
 	switch {
-	case shell == "" || posixShell.MatchString(shell):
+	case program == "" || posixShell.MatchString(program):
 		body = script(t.parts(source))
-	case shell == "python":
+	case program == "python":
 		body = "python3 -c " + word(t.parts(source))
 	default:
-		t.lost = append(t.lost, "a script for the shell "+shell)
+		t.lost = append(t.lost, "a script for the shell "+program)
 	}
 	lines = append(lines, body)
 	if !command.MatchString(body) {

@@ -76,6 +76,11 @@ steps: [{run: "false && true"}, {run: echo on}]`, []string{"1 "}},
 steps: [{run: "mkdir d; touch f; cd d"}, {run: exit 0}, {run: ls f}, {run: ls .., working-directory: d}]`, []string{"0 f d f"}},
 		"pipefail only with shell bash": {`{n: [1]}`, `
 steps: [{run: "false | echo a"}, {run: "false | echo b", shell: bash}]`, []string{"1 a b"}},
+		"pipefail from the job's defaults": {`{n: [1]}`, `
+defaults: {run: {shell: bash}}
+steps: [{run: "false | echo a", shell: sh}, {run: "false | echo b"}, {run: echo c}]`, []string{"1 a b"}},
+		"pipefail as a shell's own options say": {`{n: [1]}`, `
+steps: [{run: "false | echo a", shell: "bash +o pipefail {0}"}, {run: "false | echo b", shell: "bash -leo pipefail {0}"}]`, []string{"1 a b"}},
 		"conditions": {`{java: [8, 21], fast: [true], include: [{java: 21, os: Alpine-3}]}`, `
 steps:
   - {run: echo a, if: "matrix.java >= 17"}
