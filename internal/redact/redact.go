@@ -1,61 +1,44 @@
 // Package redact takes secrets out of text and streams.
+//
+// Encoders disagree on which characters to escape and how, and one's output is often another's input: a Python repr
+// in a JSON string in a JUnit report. So no list of encoded secrets is kept. The text is read in every way that it
+// could be meant, one character at a time, and a secret is found where some reading spells it:
+//
+//	the text   p  %40  s  s  \u0026amp;  \"  w
+//	reads as   p  @    s  s  &           "   w
+//
+// Only what is not done to one character at a time, such as base64, makes another form of the secret to look for.
 package redact
 
 import (
-	"bytes"
-	"encoding/base64"
-	"encoding/json"
-	"html"
 	"io"
-	"net/url"
-	"slices"
 	"strings"
 )
 
 const mask = "***"
 
-// minLine keeps the short lines of a secret, such as a JSON document's braces, from being masked alone.
-const minLine = 8
+// Secrets holds what to mask. The zero value masks nothing. It is safe for concurrent use.
+type Secrets struct {
+	index *index
+}
 
-// Secrets holds each spelling to mask, longest first.
-type Secrets [][]byte
-
-// New returns the values as they are, line by line, and as logs usually encode them.
+// New returns the secrets with these values. Space around a value is no part of it.
 func New(values ...string) Secrets {
-	var forms []string
+	var forms []form
 	for _, value := range values {
-		if value = strings.TrimSpace(value); value == "" {
-			continue
-		}
-		quoted, _ := json.Marshal(value)
-		forms = append(forms, value, url.QueryEscape(value), url.PathEscape(value), html.EscapeString(value), string(quoted[1:len(quoted)-1]))
-		for line := range strings.Lines(value) {
-			if line = strings.TrimSpace(line); len(line) >= minLine {
-				forms = append(forms, line)
-			}
-		}
-		// Inside a longer base64 text, as in user:token, the secret may start at any of three offsets.
-		for offset := range min(3, len(value)) {
-			if whole := value[offset:]; len(whole) >= minLine-2 {
-				forms = append(forms, base64.StdEncoding.EncodeToString([]byte(whole[:len(whole)/3*3])))
-			}
-		}
+		forms = append(forms, formsOf(strings.TrimSpace(value))...)
 	}
-	slices.SortFunc(forms, func(a, b string) int {
-		if len(a) != len(b) {
-			return len(b) - len(a)
-		}
-		return strings.Compare(a, b)
-	})
-	var s Secrets
-	for _, form := range slices.Compact(forms) {
-		s = append(s, []byte(form))
+	if len(forms) == 0 {
+		return Secrets{}
 	}
-	return s
+	return Secrets{newIndex(forms)}
 }
 
 // String masks the secrets in text.
 func (s Secrets) String(text string) string {
+	if s.index == nil {
+		return text
+	}
 	var out strings.Builder
 	w := s.Writer(&out)
 	_, _ = io.WriteString(w, text)
@@ -63,72 +46,59 @@ func (s Secrets) String(text string) string {
 	return out.String()
 }
 
-// In reads r to its end, and reports whether it holds a secret.
-func (s Secrets) In(r io.Reader) (bool, error) {
-	w := &writer{secrets: s, to: io.Discard}
-	_, err := io.Copy(w, r)
-	_ = w.Close()
-	return w.found, err
-}
-
 // Writer masks the secrets in what is written to it, however the writes are cut. Close writes what it
 // still holds, and leaves to open.
-func (s Secrets) Writer(to io.Writer) io.WriteCloser { return &writer{secrets: s, to: to} }
+func (s Secrets) Writer(to io.Writer) io.WriteCloser { return s.writer(to) }
+
+func (s Secrets) writer(to io.Writer) *writer {
+	return &writer{matcher: matcher{index: s.index}, to: to}
+}
 
 type writer struct {
-	secrets Secrets
+	matcher matcher
 	to      io.Writer
-	held    []byte
+	held    []byte // what may yet turn out to be a secret
+	out     []byte
 	found   bool
 	covered int // bytes at the start of held that belong to a secret which is already masked
 }
 
 func (w *writer) Write(p []byte) (int, error) {
-	if len(w.secrets) == 0 {
+	if w.matcher.index == nil {
 		return w.to.Write(p)
 	}
 	w.held = append(w.held, p...)
-	return len(p), w.flush(len(w.held) - w.undecided())
+	return len(p), w.flush(false)
 }
 
-func (w *writer) Close() error { return w.flush(len(w.held)) }
+func (w *writer) Close() error { return w.flush(true) }
 
-// undecided returns the length of the longest end of held that could be the start of a secret.
-func (w *writer) undecided() int {
-	for n := min(len(w.held), len(w.secrets[0])-1); n > 0; n-- {
-		tail := w.held[len(w.held)-n:]
-		if slices.ContainsFunc(w.secrets, func(s []byte) bool { return len(s) > n && bytes.HasPrefix(s, tail) }) {
-			return n
-		}
+// flush writes held up to where the text still to come could change a match. Secrets that overlap become one mask.
+func (w *writer) flush(last bool) error {
+	if len(w.held) == 0 {
+		return nil
 	}
-	return 0
-}
-
-// flush writes held up to end. Secrets that overlap become one mask.
-func (w *writer) flush(end int) error {
-	var spans [][2]int
-	for _, secret := range w.secrets {
-		for from := 0; ; {
-			i := bytes.Index(w.held[from:], secret)
-			if i < 0 || from+i >= end {
-				break
+	w.out = w.out[:0]
+	done := w.covered // held is written or masked up to here
+	start := w.matcher.index.nextStart(w.held, 0)
+	for start < len(w.held) {
+		end, undecided := w.matcher.longest(w.held, start)
+		if undecided && !last {
+			break
+		}
+		if end > start {
+			w.found = true
+			if start >= done {
+				w.out = append(w.out, w.held[done:start]...)
+				w.out = append(w.out, mask...)
 			}
-			spans = append(spans, [2]int{from + i, from + i + len(secret)})
-			from += i + 1
+			done = max(done, end)
 		}
+		start = w.matcher.index.nextStart(w.held, start+1)
 	}
-	slices.SortFunc(spans, func(a, b [2]int) int { return a[0] - b[0] })
-	w.found = w.found || len(spans) > 0
-	var out []byte
-	at := w.covered
-	for _, span := range spans {
-		if span[0] >= at {
-			out = append(append(out, w.held[at:span[0]]...), mask...)
-		}
-		at = max(at, span[1])
-	}
-	out = append(out, w.held[min(at, end):end]...)
-	w.covered, w.held = max(at-end, 0), append(w.held[:0], w.held[end:]...)
-	_, err := w.to.Write(out)
+	w.out = append(w.out, w.held[min(done, start):start]...)
+	w.covered = max(done-start, 0)
+	w.held = append(w.held[:0], w.held[start:]...)
+	_, err := w.to.Write(w.out)
 	return err
 }
