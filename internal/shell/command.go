@@ -90,6 +90,7 @@ func canFail(words []string, logged bool) bool {
 // firstThatCanFail returns the name of the first command in node whose failure would be node's, or "".
 func firstThatCanFail(script string, node syntax.Node, logged bool) string {
 	name := ""
+	var conditions []*syntax.Stmt
 	syntax.Walk(node, func(node syntax.Node) bool {
 		if name != "" {
 			return false
@@ -108,12 +109,11 @@ func firstThatCanFail(script string, node syntax.Node, logged bool) string {
 				return false
 			}
 		case *syntax.WhileClause:
-			for _, stmt := range node.Do {
-				if name == "" {
-					name = firstThatCanFail(script, stmt, logged)
-				}
-			}
-			return false
+			conditions = append(conditions, node.Cond...)
+		case *syntax.IfClause:
+			conditions = append(conditions, node.Cond...)
+		case *syntax.Stmt:
+			return !slices.Contains(conditions, node)
 		case *syntax.DeclClause, *syntax.Redirect, *syntax.WordIter:
 			return false
 		}

@@ -136,6 +136,7 @@ var safeScripts = []string{
 	"ls | grep a | wc -l",
 	"java -version 2>&1 | head -n 1",
 	"{ echo a; echo b; } | suite",
+	"if [ -f a ]; then cat a; fi | suite",
 	"f() { f; f; }; f; echo | cat",
 	"suite | cat; if",
 	"suite ${cuda.arch} | cat",
