@@ -98,6 +98,7 @@ func TestOtherEncoders(t *testing.T) {
 		{"Rust", "made-é-up", `made-\u{e9}-up`, "***"},
 		{"CSV", `made"up`, `"made""up"`, `"***"`},
 		{"a JVM with no locale", "made-é-up-one", "made-??-up-one", "***"},
+		{"Surefire with no locale", "made-é]]>up", "made-??]]]]><![CDATA[>up", "***"},
 		{"Latin-1", "made-é-up-one", "made-\xe9-up-one", "***"},
 		{"UTF-16", "made", "\x00m\x00a\x00d\x00e", "\x00***"},
 		{"a terminal", "made\nup", "made\r\nup", "***"},

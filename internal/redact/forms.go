@@ -30,14 +30,15 @@ func formsOf(value string) []form {
 	if value == "" {
 		return nil
 	}
-	forms := []form{{text: value}, {text: strings.ReplaceAll(value, "]]>", "]]]]><![CDATA[>")}}
+	var forms []form
 	for line := range strings.Lines(value) {
 		if line = strings.TrimSpace(line); len(line) >= minPart {
 			forms = append(forms, form{text: line})
 		}
 	}
-	for _, text := range inOtherCharsets(value) {
-		forms = append(forms, form{text: text})
+	for _, text := range append(inOtherCharsets(value), value) {
+		inCDATA := strings.ReplaceAll(text, "]]>", "]]]]><![CDATA[>")
+		forms = append(forms, form{text: text}, form{text: inCDATA})
 	}
 	hexadecimal := hex.EncodeToString([]byte(value))
 	encoded := append(inBase64(value), hexadecimal, strings.ToUpper(hexadecimal))
