@@ -21,6 +21,7 @@ import (
 	"faultline/pipelines/internal/engine/host"
 	"faultline/pipelines/internal/gpu"
 	"faultline/pipelines/internal/hostconfig"
+	"faultline/pipelines/internal/inputs"
 	"faultline/pipelines/internal/sandbox"
 )
 
@@ -84,7 +85,7 @@ func (r *Runner) survey(cells []matrix.Cell) (needs, error) {
 		}
 		image := cell.ImageOf(spec)
 		if spec.Dockerfile != "" {
-			image.Context, image.Dockerfile = filepath.Split(cell.Dockerfile(r.File, spec))
+			image.Context, image.Dockerfile = filepath.Split(inputs.Dockerfile(r.File, spec))
 		}
 		key := fmt.Sprint(image)
 		if images[key] == nil {

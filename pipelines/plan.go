@@ -39,7 +39,7 @@ func (p *Project) Planned(plan *record.Run) ([]Job, error) {
 		if err != nil {
 			return nil, InputErrorf("the plan does not fit %s: %w", p.File.Path, err)
 		}
-		jobs[i] = Job{Cell: cell, Shard: r.Shard, Pins: Pins{Env: r.Env}}
+		jobs[i] = Job{Cell: cell, Shard: r.Shard, Pins: Pins{Env: r.Env, LastGreen: plan.LastGreen}, plan: plan}
 	}
 	return jobs, nil
 }
@@ -78,6 +78,7 @@ func HoldAtLastGreen(jobs []Job, h *history.History) (loose int) {
 		}
 	}
 	for i, job := range jobs {
+		jobs[i].Pins.LastGreen = true
 		greens := others[job.Cell.Example.Name]
 		if green, ok := h.LastGreen(job.Cell.ID()); ok {
 			greens = []record.Cell{green}

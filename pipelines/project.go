@@ -18,6 +18,8 @@ type Project struct {
 	// Environ is the environment, as NAME=value entries. Nil is the process's own.
 	Environ []string
 
+	commandDir string // where the commands that list releases run, if not beside the matrix file
+
 	lists   memo.Map[string, answer[[]Release]]
 	commits memo.Map[string, answer[string]]
 	once    sync.Once

@@ -1,6 +1,7 @@
 package pipelines
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -142,7 +143,7 @@ func (p *Project) Snapshots(ctx context.Context, axis *matrix.Axis, snapshot str
 }
 
 func (p *Project) query(axis *matrix.Axis) releases.Query {
-	return releases.Query{Source: axis.Releases, Dir: p.File.Dir, Channels: p.File.Channels, Env: p.Environ}
+	return releases.Query{Source: axis.Releases, Dir: cmp.Or(p.commandDir, p.File.Dir), Channels: p.File.Channels, Env: p.Environ}
 }
 
 // answer lets a failed look-up be remembered too.

@@ -3,15 +3,15 @@ package pipelines
 import (
 	"cmp"
 	"context"
-	"maps"
 	"slices"
 
+	"faultline/internal/matrix"
 	"faultline/internal/record"
 	"faultline/pipelines/internal/cell"
 )
 
-// Interrupted returns the latest run of any of these cells if it did not finish, and holds the jobs to
-// the versions that it had resolved. It is nil if there is nothing to resume.
+// Interrupted returns the latest run of any of these cells if it did not finish its cells or its bisects, and holds the
+// jobs to the versions that it had resolved. It is nil if there is nothing to resume.
 func (p *Project) Interrupted(jobs []Job) (run *record.Run, unreadable []error) {
 	index := make(map[string]int, len(jobs))
 	for i, job := range jobs {
@@ -29,11 +29,11 @@ func (p *Project) Interrupted(jobs []Job) (run *record.Run, unreadable []error) 
 		if run.Repro || !slices.ContainsFunc(run.Cells, isOurs) {
 			continue
 		}
-		if !run.Interrupted {
+		if !run.Interrupted && !run.Bisecting {
 			break
 		}
 		for _, earlier := range run.Cells {
-			if i, ours := index[earlier.ID]; ours {
+			if i, ours := index[earlier.ID]; ours && jobs[i].takesVersionsOf(run) {
 				jobs[i].Cell = jobs[i].Cell.Pin(earlier)
 			}
 		}
@@ -42,52 +42,78 @@ func (p *Project) Interrupted(jobs []Job) (run *record.Run, unreadable []error) 
 	return nil, unreadable
 }
 
-// Resume gives the jobs the verdicts that the interrupted run had reached on the same files.
+// takesVersionsOf reports whether the job's floating values may stand for what they did in an earlier run. A plan has
+// fixed them already, and the last green versions are not the latest.
+func (j Job) takesVersionsOf(earlier *record.Run) bool {
+	return j.plan == nil && j.Pins.LastGreen == earlier.LastGreen
+}
+
+// Resume gives the jobs the verdicts that the interrupted run had reached on the same inputs.
 func (r *Runner) Resume(ctx context.Context, jobs []Job, interrupted *record.Run) {
 	finished := map[string]record.Cell{}
-	sameDepth := interrupted.BuildOnly == r.BuildOnly && interrupted.Strict == r.Strict
 	for _, c := range interrupted.Cells {
-		ended := c.Status != "" && c.Status != record.Error && c.Env != nil
-		tested := c.Status != record.Built && c.Status != record.Skipped
-		if ended && (tested || sameDepth) {
+		if c.Status != "" && c.Status != record.Error && !cell.Refused(c) {
 			finished[c.ID] = c
 		}
 	}
 	reused := 0
 	for i, job := range jobs {
-		c, ok := finished[job.Cell.ID()]
-		if !ok || !maps.Equal(c.Values, job.Cell.Record().Values) {
+		result, ok := finished[job.Cell.ID()]
+		if !ok || job.Done != nil {
 			continue
 		}
-		source, err := r.Source(ctx, job.Cell, job.Pins.Project)
-		if err != nil || source != c.Env.Source {
-			r.machine.Note("%s has changed since the interrupted run, so its cells run again", c.Example)
+		mismatch, err := r.machine.LocalMismatch(ctx, job.Cell, cell.Pins(job.Pins), cell.Earlier{Run: interrupted, Result: result})
+		if err != nil {
+			continue // the cell reports it
+		}
+		if mismatch != "" {
+			r.machine.Note("%s: the interrupted run has results of %s, so those cells run again", result.Example, mismatch)
 			continue
 		}
-		c.Resumed = true
-		c.Past = nil
-		c.Run = cmp.Or(c.Run, interrupted.ID)
-		jobs[i].Done = &c
+		result = allowAgain(job.Cell, result)
+		if !r.wouldEndAs(job, result, interrupted) || !r.isExported(result, interrupted) {
+			continue
+		}
+		result.Resumed = true
+		result.Past = nil
+		result.Shard = job.Shard
+		result.Run = cmp.Or(result.Run, interrupted.ID)
+		jobs[i].Done = &result
 		reused++
 	}
 	r.machine.Note("resuming the run %s: %d of %d cells are done", interrupted.ID, reused, len(jobs))
 }
 
-// Imported holds each job to the versions that its exported build has. A cell that ended before its
-// build was done, or has no test, keeps the result that it had there.
-func Imported(jobs []Job, dir string) {
-	for i, job := range jobs {
-		built, err := cell.ReadExport(dir, job.Cell.ID())
-		if err != nil {
-			continue // the cell reports it
-		}
-		jobs[i].Cell = job.Cell.Pin(built)
-		jobs[i].Pins.Env = built.Env
-		if built.Status != record.Built {
-			// Its files are on the other machine.
-			built.Log = ""
-			built.Artifacts = nil
-			jobs[i].Done = &built
-		}
+// wouldEndAs reports whether this run would stop where a result of the same inputs did. It may test more, or retry
+// more or less.
+func (r *Runner) wouldEndAs(job Job, result record.Cell, earlier *record.Run) bool {
+	switch result.Status { //nolint:exhaustive // the rest hold in any run
+	case record.Built:
+		return r.machine.StopsAtBuild(job.Cell)
+	case record.Skipped:
+		return earlier.BuildOnly == r.BuildOnly
+	case record.Flaky:
+		return result.Attempts-1 <= r.Retries
+	case record.Failed:
+		return result.Attempts > r.Retries
 	}
+	return true
+}
+
+// isExported reports whether the folder to which this run exports, if there is one, has an earlier run's result.
+func (r *Runner) isExported(result record.Cell, earlier *record.Run) bool {
+	if r.Export == "" {
+		return true
+	}
+	export, err := cell.ReadExport(r.Export, result.ID)
+	return err == nil && export.ID == cmp.Or(result.Run, earlier.ID)
+}
+
+// allowAgain judges an earlier result by the allow-failure rules of today.
+func allowAgain(c matrix.Cell, result record.Cell) record.Cell {
+	if result.Status == record.Allowed {
+		result.Status = record.Failed
+		result.Reason = ""
+	}
+	return allow(c, result)
 }

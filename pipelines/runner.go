@@ -84,6 +84,7 @@ func (p *Project) newRunner(o Options) *Runner {
 		State:   p.State,
 		Env:     p.Environ,
 		Work:    p.workTree(),
+		Inputs:  p.inputReader(o.Export, o.Import),
 		Secrets: secretsOf(p.File, p.Environ),
 		Slots:   semaphore.NewWeighted(int64(o.Jobs)),
 	}

@@ -25,6 +25,8 @@ type Job struct {
 	Shard   int
 	Seconds float64      // what it took before, or 0
 	Done    *record.Cell // its result, if an earlier run has it
+
+	plan *record.Run // the plan file that fixes its versions, if there is one
 }
 
 // Record returns the job as a plan shows it.
@@ -91,6 +93,10 @@ func (r *Runner) begin(ctx context.Context, run *record.Run, jobs []Job) {
 	run.EngineReason = r.EngineReason
 	run.Strict = r.Strict
 	run.BuildOnly = r.BuildOnly
+	r.recordInputs(ctx, run, jobs)
+	if r.Import != "" {
+		r.checkImported(ctx, jobs)
+	}
 	run.Cells = make([]record.Cell, len(jobs))
 	for i, job := range jobs {
 		run.Cells[i] = job.Record()

@@ -50,7 +50,6 @@ type Axis struct {
 	Git      *Git
 
 	listed []*Value // every value that the file gives this axis, anywhere
-	digest string
 }
 
 // SourceKind says where an axis's releases are listed.

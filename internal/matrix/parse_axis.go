@@ -20,7 +20,7 @@ func (p *parser) axes(n *yaml.Node) {
 			return
 		}
 		p.checkKey(e)
-		axis := &Axis{Name: e.key, digest: digest(e.value)}
+		axis := &Axis{Name: e.key}
 		values := e.value
 		if e.value.Kind == yaml.MappingNode {
 			seen := p.mapping(e.value, fields{

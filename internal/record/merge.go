@@ -13,7 +13,8 @@ import (
 
 // Merge joins the results of shards into one run. A planned cell that no result has a status for is an error, so a
 // shard that died is never green. With no plan, which cells are missing is not known, and a missing shard stands
-// as one cell. Where results overlap, as when a job was run again, the latest verdict holds.
+// as one cell. Where results overlap, as when a job was run again, the latest verdict holds. A result of other inputs
+// than the plan's is none.
 func Merge(plan *Run, results []*Run) (*Run, error) {
 	if plan == nil && len(results) == 0 {
 		return nil, errors.New("there is no result to merge")
@@ -29,6 +30,8 @@ func Merge(plan *Run, results []*Run) (*Run, error) {
 		merged.Cells, merged.Warnings = nil, nil
 	}
 	merged.Shard, merged.Engine, merged.EngineReason, merged.Bisects, merged.Parts = "", "", "", nil, nil
+	merged.Inputs = map[string]Inputs{}
+	merged.Bisecting = false
 	merged.Interrupted = false // what an interruption left undone shows in the cells
 	index := make(map[string]int, len(merged.Cells))
 	for i := range merged.Cells {
@@ -38,6 +41,11 @@ func Merge(plan *Run, results []*Run) (*Run, error) {
 		if r.Plan != merged.Plan && (plan == nil || r.Plan != "") {
 			return nil, fmt.Errorf("run %s is a part of the plan %q, not of %q", r.ID, r.Plan, merged.Plan)
 		}
+	}
+	if plan != nil {
+		results = merged.holdToPlan(plan, results)
+	}
+	for _, r := range results {
 		if err := merged.takeCells(r, index, plan != nil); err != nil {
 			return nil, err
 		}
@@ -64,7 +72,7 @@ func Merge(plan *Run, results []*Run) (*Run, error) {
 	}
 	// The same parts give the same ID, so that merging twice counts once. It sorts after them.
 	sum := sha256.Sum256([]byte(strings.Join(append([]string{merged.Plan}, merged.Parts...), " ")))
-	merged.ID = merged.Finished.UTC().Format("20060102-150405.000-") + strings.ToLower(base32.StdEncoding.EncodeToString(sum[:])[:4])
+	merged.ID = merged.Finished.UTC().Format(idTime) + "-" + strings.ToLower(base32.StdEncoding.EncodeToString(sum[:])[:4])
 	return &merged, nil
 }
 
@@ -84,6 +92,10 @@ func (r *Run) takeCells(part *Run, index map[string]int, planned bool) error {
 		if old := r.Cells[i]; c.Status.weight() >= old.Status.weight() {
 			c.Run, c.Shard = cmp.Or(c.Run, part.ID), cmp.Or(old.Shard, c.Shard)
 			r.Cells[i] = c
+			delete(r.Inputs, c.ID)
+			if in, recorded := part.Inputs[c.ID]; recorded {
+				r.Inputs[c.ID] = in
+			}
 		}
 	}
 	return nil
@@ -120,9 +132,13 @@ func (r *Run) takeFacts(part *Run) {
 		warnings = append(slices.Clip(warnings), fmt.Sprintf("some cells ran on commit %s, not %s", part.Commit, r.Commit))
 	}
 	for _, w := range warnings {
-		if !slices.Contains(r.Warnings, w) {
-			r.Warnings = append(r.Warnings, w)
-		}
+		r.warnOnce(w)
+	}
+}
+
+func (r *Run) warnOnce(warning string) {
+	if !slices.Contains(r.Warnings, warning) {
+		r.Warnings = append(r.Warnings, warning)
 	}
 }
 

@@ -39,6 +39,11 @@ type Run struct {
 	Differences  []Change  `json:"differences,omitempty"` // of a reproduction from its record
 	Cells        []Cell    `json:"cells"`
 	Bisects      []Bisect  `json:"bisects"`
+
+	// Inputs are the cells', by ID. The first release stored none.
+	Inputs map[string]Inputs `json:"inputs,omitempty"`
+	// Bisecting says that the run was to bisect its failures, and has not come to the end of that.
+	Bisecting bool `json:"bisecting,omitempty"`
 }
 
 // Coverage counts the valid combinations of Strength values, and those that a covering plan holds.

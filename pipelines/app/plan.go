@@ -26,6 +26,9 @@ func (p *Project) Plan(ctx context.Context, o PlanOptions) (*Run, error) {
 		return nil, err
 	}
 	plan := s.run
+	checkout := p.pipeline.Checkout(ctx)
+	plan.Commit = checkout.Commit
+	plan.Dirty = checkout.Dirty
 	plan.Estimate = pipelines.Estimate(s.jobs, s.history)
 	if o.Shards > 0 || o.Out != "" {
 		if err := pipelines.Shard(s.jobs, o.Shards, true); err != nil {
@@ -45,7 +48,7 @@ func (p *Project) Plan(ctx context.Context, o PlanOptions) (*Run, error) {
 	}
 	// One source that is down must not cost the other cells their night. Its own end as errors when they run.
 	plan.ID = state.NewID(time.Now())
-	plan.Commit = p.pipeline.Checkout(ctx).Commit
+	plan.Inputs = p.pipeline.PlannedInputs(ctx, plan)
 	if err := state.WriteJSON(o.Out, plan); err != nil {
 		return nil, pipelines.InputErrorf("cannot write the plan: %w", err)
 	}

@@ -42,12 +42,13 @@ func (p *Project) Run(ctx context.Context, o RunOptions) (*Run, error) {
 	if o.Bisect.Depth == "" && run.Shard == "" && !run.Repro {
 		search.Depth = s.profile.Bisect
 	}
-	if o.Import != "" {
-		pipelines.Imported(s.jobs, o.Import)
-	}
+	run.Bisecting = search.Depth != matrix.NoBisect
 	var interrupted *Run
 	if o.Resume {
 		interrupted = p.lastInterrupted(s.jobs)
+	}
+	if o.Import != "" { // last, since only the export's versions have a build
+		pipelines.Imported(s.jobs, o.Import)
 	}
 	pipelines.Estimate(s.jobs, s.history)
 	for i := range s.jobs {
@@ -69,6 +70,7 @@ func (p *Project) Run(ctx context.Context, o RunOptions) (*Run, error) {
 		p.addToHistory(run)
 	}
 	p.bisectRun(ctx, runner, run, search)
+	run.Bisecting = run.Bisecting && ctx.Err() != nil
 	return run, p.save(*run)
 }
 

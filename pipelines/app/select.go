@@ -2,6 +2,7 @@ package app
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -112,7 +113,7 @@ func (p *Project) fromMatrix(ctx context.Context, s *selected, o Selection) (err
 	}
 	s.run.Warnings = append(s.run.Warnings, p.file.Warnings(time.Now())...)
 	if o.Changed != "" {
-		if s.plan.Cells, err = p.pipeline.Changed(ctx, s.plan.Cells, o.Changed); err != nil {
+		if err := p.keepChanged(ctx, s, o); err != nil {
 			return err
 		}
 	}
@@ -124,6 +125,33 @@ func (p *Project) fromMatrix(ctx context.Context, s *selected, o Selection) (err
 		}
 	}
 	return ctx.Err()
+}
+
+// keepChanged drops the examples whose cells the same options would have run, on the same inputs, at o.Changed.
+func (p *Project) keepChanged(ctx context.Context, s *selected, o Selection) error {
+	reselect := func(old *matrix.File) (matrix.Selection, error) {
+		profile, err := old.Profile(o.Profile)
+		if err != nil {
+			return matrix.Selection{}, err
+		}
+		if !sameStrictness(profile, s.profile) {
+			return matrix.Selection{}, errors.New("the profile judged its cells in another way")
+		}
+		// An example that is new must not make the others new too.
+		o.Examples = slices.DeleteFunc(slices.Clone(o.Examples), func(name string) bool {
+			_, err := old.Example(name)
+			return err != nil
+		})
+		return o.parse(old, profile)
+	}
+	cells, warnings, err := p.pipeline.ChangedFrom(ctx, s.plan.Cells, o.Changed, reselect)
+	s.plan.Cells = cells
+	s.run.Warnings = append(s.run.Warnings, warnings...)
+	return err
+}
+
+func sameStrictness(a, b *matrix.Profile) bool {
+	return a.Strict == b.Strict && a.AnyOS == b.AnyOS && a.Retries == b.Retries
 }
 
 // parse lays the options over the profile.

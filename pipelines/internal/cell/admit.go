@@ -14,12 +14,9 @@ import (
 
 // admit returns where the cell runs, or why this machine cannot run it.
 func (m *Machine) admit(c matrix.Cell, spec *matrix.Spec) (in *sandbox.Sandbox, refusal string) {
-	in = m.Main
-	if spec.Image == "" && spec.Dockerfile == "" && in.Engine.Traits().Images {
-		if m.Local == nil {
-			return nil, fmt.Sprintf("the example has no image for %s to run; give it `image`, or use --engine host", in.Engine.Traits().Name)
-		}
-		in = m.Local
+	in = m.sandboxFor(spec)
+	if in == nil {
+		return nil, fmt.Sprintf("the example has no image for %s to run; give it `image`, or use --engine host", m.Main.Engine.Traits().Name)
 	}
 	traits := in.Engine.Traits()
 	if !traits.Images {
@@ -41,6 +38,14 @@ func (m *Machine) admit(c matrix.Cell, spec *matrix.Spec) (in *sandbox.Sandbox, 
 	return in, refusal
 }
 
+// sandboxFor returns where a cell would run, or nil if the engine has no place for it.
+func (m *Machine) sandboxFor(spec *matrix.Spec) *sandbox.Sandbox {
+	if spec.Image == "" && spec.Dockerfile == "" && m.Main.Engine.Traits().Images {
+		return m.Local
+	}
+	return m.Main
+}
+
 // GPUNeed returns what a cell's test asks of the pool.
 func GPUNeed(spec *matrix.Spec) gpu.Need {
 	return gpu.Need{Count: spec.GPU, Share: spec.GPUShare, CUDA: spec.CUDA}
@@ -48,20 +53,23 @@ func GPUNeed(spec *matrix.Spec) gpu.Need {
 
 // HostRefuses says why the host, which has no images, cannot stand in for the cell's, or "".
 func (m *Machine) HostRefuses(c matrix.Cell, spec *matrix.Spec) string {
-	this := host.ThisOS()
 	platform := runtime.GOOS + "/" + runtime.GOARCH
-	namesThisOS := func(axis string) bool { return c.Value(axis) != nil && this.NamedBy(c.Value(axis).Name) }
 	switch {
 	case spec.Dockerfile != "":
 		return "the host engine cannot build a Dockerfile; install Docker, Podman or Dagger"
 	case spec.Platform != "" && !strings.HasPrefix(spec.Platform+"/", platform+"/"):
 		return fmt.Sprintf("it is for %s, and this machine is %s", spec.Platform, platform)
-	case m.AnyOS, len(spec.ImageAxes) == 0:
-		return ""
-	case this.NamedBy(spec.Image), slices.ContainsFunc(spec.ImageAxes, namesThisOS):
+	case m.AnyOS, isForThisOS(c, spec):
 		return ""
 	}
-	return fmt.Sprintf("it needs the image %s, and the host engine has only this machine's %s", spec.Image, this)
+	return fmt.Sprintf("it needs the image %s, and the host engine has only this machine's %s", spec.Image, host.ThisOS())
+}
+
+// isForThisOS reports whether the cell names the host's system, or does not choose among systems.
+func isForThisOS(c matrix.Cell, spec *matrix.Spec) bool {
+	this := host.ThisOS()
+	namesThisOS := func(axis string) bool { return c.Value(axis) != nil && this.NamedBy(c.Value(axis).Name) }
+	return len(spec.ImageAxes) == 0 || this.NamedBy(spec.Image) || slices.ContainsFunc(spec.ImageAxes, namesThisOS)
 }
 
 // lacksGPU says why the test cannot have its devices here, or "".

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"time"
 
+	"faultline/internal/matrix"
 	"faultline/internal/record"
 	"faultline/internal/state"
 	"faultline/pipelines/internal/engine"
@@ -26,6 +27,10 @@ func (t *Trial) exportTree(fetch engine.Fetch) error {
 	if err := os.MkdirAll(t.machine.Export, 0o777); err != nil {
 		return err
 	}
+	// If this run is killed, an earlier export's result must not vouch for the new files.
+	if err := os.RemoveAll(filepath.Join(t.machine.Export, t.result.ID+".json")); err != nil {
+		return err
+	}
 	return tree.Pack(dir, filepath.Join(t.machine.Export, t.result.ID+".tar"), func(name string, content io.Reader) error {
 		found, err := t.machine.Secrets.In(content)
 		if found {
@@ -37,42 +42,74 @@ func (t *Trial) exportTree(fetch engine.Fetch) error {
 
 // ExportResult writes the result that completes an exported build.
 func (m *Machine) ExportResult(run *record.Run, cell record.Cell) error {
-	return state.WriteJSON(filepath.Join(m.Export, cell.ID+".json"), record.Run{
+	export := record.Run{
 		Format:    record.Format,
 		ID:        run.ID,
 		Started:   run.Started,
 		Finished:  time.Now().UTC(),
+		Profile:   run.Profile,
 		Commit:    run.Commit,
+		Dirty:     run.Dirty,
 		BuildOnly: true,
+		LastGreen: run.LastGreen,
 		Cells:     []record.Cell{cell},
-	})
+	}
+	if in, known := run.Inputs[cell.ID]; known {
+		export.Inputs = map[string]record.Inputs{cell.ID: in}
+	}
+	return state.WriteJSON(filepath.Join(m.Export, cell.ID+".json"), export)
 }
 
-// ReadExport returns the result of a cell's exported build.
-func ReadExport(dir, id string) (record.Cell, error) {
+// ReadExport returns the result of a cell's exported build, as a run of that one cell.
+func ReadExport(dir, id string) (*record.Run, error) {
 	run, err := record.Read(filepath.Join(dir, id+".json"))
 	switch {
 	case errors.Is(err, os.ErrNotExist):
-		return record.Cell{}, permanentf("%s has no build of this cell; make one with run --build-only --export", dir)
+		return nil, permanentf("%s has no build of this cell; make one with run --build-only --export", dir)
 	case err != nil:
-		return record.Cell{}, permanent{err}
+		return nil, permanent{err}
 	case len(run.Cells) != 1 || run.Cells[0].ID != id:
-		return record.Cell{}, permanentf("%s.json is not this cell's export", id)
+		return nil, permanentf("%s.json is not this cell's export", id)
 	}
-	return run.Cells[0], nil
+	return run, nil
 }
 
+// Refused reports whether a result says only that its machine could not run the cell.
+func Refused(result record.Cell) bool { return result.Env == nil }
+
+// ImportResult returns a cell's exported result, or an error if that is of other inputs than the cell has here.
+func (m *Machine) ImportResult(ctx context.Context, c matrix.Cell, pins Pins) (record.Cell, error) {
+	export, err := ReadExport(m.Import, c.ID())
+	if err != nil {
+		return record.Cell{}, err
+	}
+	result := export.Cells[0]
+	if Refused(result) {
+		return result, nil
+	}
+	mismatch, err := m.Mismatch(ctx, c, pins, Earlier{Run: export, Result: result})
+	if err != nil || mismatch == "" {
+		return result, err
+	}
+	advice := "build and test the same commit, with the same uncommitted and untracked files"
+	if export.LastGreen != pins.LastGreen {
+		advice = "give --export and --import the same --versions"
+	} else if export.Inputs[c.ID()].AnyOS && !m.AnyOS {
+		advice = "give --export and --import the same --any-os"
+	}
+	return result, permanentf("the exported build is of %s; %s", mismatch, advice)
+}
+
+// importBuild unpacks the cell's exported build. It returns nil if there is none, and the cell needs none.
 func (t *Trial) importBuild(ctx context.Context) (*tree.Set, error) {
-	built, err := ReadExport(t.machine.Import, t.result.ID)
+	built, err := t.machine.ImportResult(ctx, t.cell, t.pins)
 	switch {
 	case err != nil:
 		return nil, err
-	case built.Env == nil || built.Env.Engine == "":
-		return nil, permanentf("the export does not say what it was built on")
-	}
-	sameCommit := built.Env.Commit != "" && built.Env.Commit == t.env.Commit && !t.machine.Work.Head(ctx).Dirty
-	if built.Env.Source != t.env.Source && !sameCommit {
-		return nil, permanentf("the exported build is of other files than these; build and test the same commit")
+	case Refused(built) && t.spec.Build.Script == "":
+		return nil, nil
+	case built.Status != record.Built:
+		return nil, permanentf("the cell can run here, but the export has no build of it: %s", built.Reason)
 	}
 	dir := filepath.Join(t.machine.Session.Dir, engine.Nonce())
 	archive := filepath.Join(t.machine.Import, t.result.ID+".tar")

@@ -21,6 +21,7 @@ import (
 	"faultline/internal/state"
 	"faultline/pipelines/internal/git"
 	"faultline/pipelines/internal/gpu"
+	"faultline/pipelines/internal/inputs"
 	"faultline/pipelines/internal/sandbox"
 )
 
@@ -49,6 +50,7 @@ type Machine struct {
 	State   state.Dir
 	Env     environ.Env
 	Work    *git.WorkTree // the project's checkout
+	Inputs  *inputs.Reader
 	Session *state.Session
 	Secrets redact.Secrets
 

@@ -13,6 +13,8 @@ type Pins struct {
 	// Env gives the image's digest and the solved packages. Each holds where the cell still asks for the
 	// same image or `conda:` entries, and they are still available.
 	Env *record.Env
+	// LastGreen says that the cell is held at the versions of its last green run.
+	LastGreen bool
 }
 
 // Unheld says which pin a run did not get, or "".

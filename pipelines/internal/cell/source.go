@@ -9,42 +9,22 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/bmatcuk/doublestar/v4"
-
-	"faultline/internal/junit"
 	"faultline/internal/matrix"
 	"faultline/internal/memo"
 	"faultline/pipelines/internal/engine"
+	"faultline/pipelines/internal/inputs"
 	"faultline/pipelines/internal/sandbox"
 	"faultline/pipelines/internal/tree"
 )
 
-// source is an example's files, copied once a run so that an edit meanwhile reaches no cell and no cache
-// key. They keep the layout of the repository, from the folder that holds them all.
+// source is an example's files, copied once a run so that an edit meanwhile reaches no cell and no cache key.
 type source struct {
-	all  *tree.Set
+	all  *inputs.Files
 	hash string
 	dir  string // the example's folder among them
 	// context and dockerfile are where the image is built from.
 	context, dockerfile string
-	parts               memo.Map[string, *portion]
-}
-
-// portion is the files that one step adds.
-type portion struct {
-	*tree.Set
-	hash string
-}
-
-// Dockerfile finds a cell's Dockerfile in the example's folder, or else beside the matrix file.
-func Dockerfile(file *matrix.File, spec *matrix.Spec) string {
-	if _, err := os.Stat(spec.Dockerfile); err != nil && spec.Dockerfile != "" {
-		rel, _ := filepath.Rel(spec.Dir, spec.Dockerfile)
-		if _, err := os.Stat(filepath.Join(file.Dir, rel)); err == nil {
-			return filepath.Join(file.Dir, rel)
-		}
-	}
-	return spec.Dockerfile
+	parts               memo.Map[string, inputs.Given]
 }
 
 // CheckPaths returns an error if a file that the cell names is missing.
@@ -52,23 +32,15 @@ func (m *Machine) CheckPaths(c matrix.Cell, spec *matrix.Spec) error {
 	if info, err := os.Stat(spec.Dir); err != nil || !info.IsDir() {
 		return c.Example.Problem("its `dir` %s is not a folder", spec.Dir)
 	}
-	if _, err := os.Stat(Dockerfile(m.File, spec)); err != nil && spec.Dockerfile != "" {
+	if _, err := os.Stat(inputs.Dockerfile(m.File, spec)); err != nil && spec.Dockerfile != "" {
 		return c.Example.Problem("its `dockerfile` %s does not exist", spec.Dockerfile)
 	}
 	for _, pattern := range spec.Files {
-		if len(expand(pattern)) == 0 {
+		if len(inputs.Expand(pattern)) == 0 {
 			return c.Example.Problem("its `files` entry %s matches nothing", pattern)
 		}
 	}
 	return nil
-}
-
-func expand(pattern string) []string {
-	if _, err := os.Lstat(pattern); err == nil {
-		return []string{pattern}
-	}
-	matches, _ := doublestar.FilepathGlob(pattern)
-	return matches
 }
 
 // errAbsent says that an earlier commit of the project does not have the example yet.
@@ -85,8 +57,7 @@ func (m *Machine) SourceHash(ctx context.Context, c matrix.Cell, spec *matrix.Sp
 
 // source returns the example's files in the work tree, or at a commit of the project.
 func (m *Machine) source(ctx context.Context, spec *matrix.Spec, commit string) (*source, error) {
-	key := sandbox.Hash(commit, spec.Dir, spec.Files, spec.Dockerfile, spec.Reports)
-	return m.sources.Do(key, func() (*source, error) {
+	return m.sources.Do(commit+" "+inputs.FilesKey(spec), func() (*source, error) {
 		moved, err := m.pathsAt(ctx, commit)
 		if err != nil {
 			return nil, err
@@ -95,13 +66,9 @@ func (m *Machine) source(ctx context.Context, spec *matrix.Spec, commit string) 
 		if _, err := os.Stat(dir); errors.Is(err, fs.ErrNotExist) && commit != "" {
 			return nil, errAbsent
 		}
-		var inputs []string
-		for _, pattern := range spec.Files {
-			inputs = append(inputs, expand(moved(pattern))...)
-		}
-		s, err := m.freeze(ctx, dir, inputs, spec.Reports)
+		s, err := m.freeze(ctx, spec, moved)
 		if err == nil && spec.Dockerfile != "" {
-			err = s.addDockerfile(ctx, dir, moved(Dockerfile(m.File, spec)))
+			err = s.addDockerfile(ctx, dir, moved(inputs.Dockerfile(m.File, spec)))
 		}
 		if err != nil {
 			return nil, fmt.Errorf("cannot copy the example's files: %w", err)
@@ -114,7 +81,7 @@ func (m *Machine) source(ctx context.Context, spec *matrix.Spec, commit string) 
 // checkout. With no commit, and outside the repository, a path stays as it is.
 func (m *Machine) pathsAt(ctx context.Context, commit string) (moved func(string) string, err error) {
 	if commit == "" {
-		return func(path string) string { return path }, nil
+		return inputs.InPlace, nil
 	}
 	checkout, err := m.Work.FilesAt(ctx, commit)
 	root := m.Work.Head(ctx).Root
@@ -126,74 +93,17 @@ func (m *Machine) pathsAt(ctx context.Context, commit string) (moved func(string
 	}, err
 }
 
-// freeze copies the example's folder and its other inputs into the session's.
-func (m *Machine) freeze(ctx context.Context, dir string, inputs, reports []string) (*source, error) {
-	root := dir
-	for _, input := range inputs {
-		for !tree.Inside(root, input) {
-			root = filepath.Dir(root)
-		}
-	}
-	s := &source{}
-	s.dir, _ = filepath.Rel(root, dir)
-	names := []string{}
-	for _, input := range append(inputs, dir) {
-		files, err := m.filesIn(ctx, input)
-		if err != nil {
-			return nil, err
-		}
-		rel, _ := filepath.Rel(root, input)
-		for _, file := range files {
-			name := filepath.Join(rel, file)
-			// A report left from an earlier run would pass for this one's.
-			if !s.matches(reports, name) || !isReport(filepath.Join(root, name)) {
-				names = append(names, name)
-			}
-		}
-	}
-	slices.Sort(names)
-	names = slices.Compact(names)
-	frozen := filepath.Join(m.Session.Dir, engine.Nonce())
-	if err := (&tree.Set{Root: root, Paths: names}).CopyTo(ctx, frozen); err != nil {
+// freeze copies the example's files into the session's folder.
+func (m *Machine) freeze(ctx context.Context, spec *matrix.Spec, moved func(string) string) (*source, error) {
+	files, err := m.Inputs.List(ctx, spec, moved)
+	if err != nil {
 		return nil, err
 	}
-	s.all = &tree.Set{Root: frozen, Paths: names, To: sandbox.WorkDir}
-	var err error
-	s.hash, err = s.all.Hash()
-	return s, err
-}
-
-// filesIn lists an input's files, relative to it, without the folders that Faultline writes to.
-func (m *Machine) filesIn(ctx context.Context, input string) ([]string, error) {
-	if info, err := os.Stat(input); err != nil || !info.IsDir() {
-		return []string{""}, nil //nolint:nilerr // it is one file, or a link that leads nowhere
+	if err := files.Freeze(ctx, filepath.Join(m.Session.Dir, engine.Nonce())); err != nil {
+		return nil, err
 	}
-	var skip []string
-	for _, dir := range []string{string(m.State), m.Export, m.Import} {
-		abs, err := filepath.Abs(dir)
-		// An input inside the state folder is a checkout of ours.
-		if err == nil && dir != "" && !tree.Inside(abs, input) {
-			skip = append(skip, abs)
-		}
-	}
-	return tree.List(ctx, m.Work.Client, input, skip...)
-}
-
-// isReport tells a report from a pom.xml that a wide glob matches too.
-func isReport(path string) bool {
-	in, err := os.Open(path)
-	if err != nil {
-		return false
-	}
-	defer in.Close()
-	var report junit.Report
-	_ = report.Add(in)
-	return report.Run > 0
-}
-
-func (s *source) matches(globs []string, name string) bool {
-	rel, err := filepath.Rel(s.dir, name)
-	return err == nil && filepath.IsLocal(rel) && tree.Matches(globs, rel)
+	hash, err := files.Hash()
+	return &source{all: files, hash: hash, dir: files.Dir}, err
 }
 
 // addDockerfile makes a build context of the example's folder and the Dockerfile, wherever that is.
@@ -222,22 +132,22 @@ func (s *source) addDockerfile(ctx context.Context, dir, dockerfile string) erro
 
 // portion returns the files that a step gets and the steps before it did not. Each file is given once, so
 // that what a setup step did to it stays done.
-func (s *source) portion(before []matrix.Step, step matrix.Step) (*portion, error) {
+func (s *source) portion(before []matrix.Step, step matrix.Step) (inputs.Given, error) {
 	var given []string
 	for _, earlier := range before {
 		if !earlier.Narrow { // it got them all
-			return &portion{}, nil
+			return inputs.Given{}, nil
 		}
 		given = append(given, earlier.Files...)
 	}
-	return s.parts.Do(sandbox.Hash(given, step.Files, fmt.Sprint(step.Narrow)), func() (*portion, error) {
-		p := &portion{Set: &tree.Set{Root: s.all.Root, To: s.all.To}, hash: s.hash}
+	return s.parts.Do(sandbox.Hash(given, step.Files, fmt.Sprint(step.Narrow)), func() (inputs.Given, error) {
+		p := inputs.Given{Set: &tree.Set{Root: s.all.Root, To: sandbox.WorkDir}, Hash: s.hash}
 		p.Paths = slices.DeleteFunc(slices.Clone(s.all.Paths), func(name string) bool {
-			return s.matches(given, name) || (step.Narrow && !s.matches(step.Files, name))
+			return s.all.Matches(given, name) || (step.Narrow && !s.all.Matches(step.Files, name))
 		})
 		var err error
 		if len(p.Paths) < len(s.all.Paths) {
-			p.hash, err = p.Hash()
+			p.Hash, err = p.Set.Hash()
 		}
 		return p, err
 	})
@@ -249,5 +159,6 @@ func (s *source) has(name string) bool {
 	return found
 }
 
-// identity changes when the example's files or its definition do.
+// identity is Env.Source, by which the history and the bisects tell that an example has changed. It is the same for all
+// of an example's cells, and stored bisects hold it, so its formula stays. Package inputs says whether a result holds.
 func (s *source) identity(c matrix.Cell) string { return sandbox.Hash(s.hash, c.Example.Definition) }

@@ -17,6 +17,7 @@ import (
 	"faultline/pipelines/internal/engine"
 	"faultline/pipelines/internal/engine/host"
 	"faultline/pipelines/internal/gpu"
+	"faultline/pipelines/internal/inputs"
 	"faultline/pipelines/internal/sandbox"
 	"faultline/pipelines/internal/tree"
 )
@@ -147,25 +148,26 @@ func (t *Trial) setup(ctx context.Context, base, on *sandbox.Layer, i int) (*san
 	if err != nil {
 		return nil, err
 	}
-	files, hash, err := t.files(ctx, t.spec.Setup[:i], step)
+	files, given, err := t.files(ctx, t.spec.Setup[:i], step)
 	if err != nil {
 		return nil, err
 	}
 	t.begin(record.StageSetup, number)
 	job, collected := t.job(ctx, step, &buildState{toolchain: toolchain, files: files}, false)
-	layer, outcome, err := t.box.Setup(ctx, on, job, hash)
+	onHost := !t.box.Engine.Traits().Images
+	layer, outcome, err := t.box.Setup(ctx, on, job, t.machine.Inputs.Step(t.spec, step, t.source.all, given, onHost))
 	if outcome.Cached {
 		t.log.say("cached")
 	}
 	return layer, t.judge(record.StageSetup, outcome, collected, err)
 }
 
-// files returns what the step adds to the tree, with its hash: the example's files and the commits that
-// the steps before it were not given.
-func (t *Trial) files(ctx context.Context, before []matrix.Step, step matrix.Step) (sets []*tree.Set, hash string, err error) {
-	own, err := t.source.portion(before, step)
+// files returns what the step adds to the tree: the example's files and the commits that the steps before it
+// were not given. The first of these comes as own too.
+func (t *Trial) files(ctx context.Context, before []matrix.Step, step matrix.Step) (sets []*tree.Set, own inputs.Given, err error) {
+	own, err = t.source.portion(before, step)
 	if err != nil {
-		return nil, "", err
+		return nil, own, err
 	}
 	if own.Set != nil {
 		sets = append(sets, own.Set)
@@ -176,11 +178,11 @@ func (t *Trial) files(ctx context.Context, before []matrix.Step, step matrix.Ste
 		}
 		dir, err := t.machine.Work.Remote(b.Axis.Git.URL).Checkout(ctx, b.Value.Name)
 		if err != nil {
-			return nil, "", err
+			return nil, own, err
 		}
 		sets = append(sets, &tree.Set{Root: dir, To: path.Join(sandbox.SourcesDir, b.Axis.Name)})
 	}
-	return sets, own.hash, nil // a commit's hash is in the step's variables
+	return sets, own, nil
 }
 
 func (t *Trial) compile(ctx context.Context, on *buildState) error {

@@ -19,6 +19,11 @@ type WorkTree struct {
 
 	once sync.Once
 	head Head
+
+	findRoot    sync.Once
+	realRoot    string
+	listTracked sync.Once
+	tracked     map[string]bool
 }
 
 // Head is the state of a work tree. It is zero if the folder is in no repository.
@@ -50,6 +55,28 @@ func (w *WorkTree) Head(ctx context.Context) Head {
 		w.head = Head{filepath.Join(w.Dir, up), strings.TrimSpace(commit), changes != ""}
 	})
 	return w.head
+}
+
+// RealRoot returns the repository's root with no link in its path, or "". Head's Root is spelled as Dir is.
+func (w *WorkTree) RealRoot(ctx context.Context) string {
+	w.findRoot.Do(func() { w.realRoot, _ = w.line(ctx, "rev-parse", "--show-toplevel") })
+	return w.realRoot
+}
+
+// Tracks reports whether a file below RealRoot is in the index of the repository or of a submodule.
+func (w *WorkTree) Tracks(ctx context.Context, path string) bool {
+	w.listTracked.Do(func() {
+		root := w.RealRoot(ctx)
+		if root == "" {
+			return
+		}
+		out, _ := command{workTree: root, env: w.Env}.run(ctx, "ls-files", "-z", "--recurse-submodules")
+		w.tracked = map[string]bool{}
+		for _, name := range fileNames(out) {
+			w.tracked[filepath.Join(root, name)] = true
+		}
+	})
+	return w.tracked[path]
 }
 
 // Commit returns the full hash of a revision.
@@ -104,10 +131,10 @@ func (w *WorkTree) ForkPoint(ctx context.Context, commit string) string {
 	return commit
 }
 
-// ChangedSince lists the files that differ from a commit's or are new, relative to the root.
+// ChangedSince lists the files that differ from a commit's or are new, relative to RealRoot.
 func (w *WorkTree) ChangedSince(ctx context.Context, commit string) ([]string, error) {
-	root := command{workTree: cmp.Or(w.Head(ctx).Root, w.Dir), env: w.Env}
-	edited, err := root.run(ctx, "diff", "--name-only", "--no-renames", "-z", commit, "--")
+	root := command{workTree: cmp.Or(w.RealRoot(ctx), w.Dir), env: w.Env, extra: []string{"GIT_OPTIONAL_LOCKS=0"}}
+	edited, err := root.run(ctx, "diff", "--name-only", "--no-renames", "--ignore-submodules=none", "-z", commit, "--")
 	if err != nil {
 		return nil, err
 	}
@@ -115,9 +142,10 @@ func (w *WorkTree) ChangedSince(ctx context.Context, commit string) ([]string, e
 	return fileNames(edited + added), err
 }
 
-// Show returns the text that a file of Dir had at a commit, or "".
-func (w *WorkTree) Show(ctx context.Context, commit, name string) string {
-	text, _ := w.run(ctx, "show", commit+":./"+name)
+// Show returns the text that a file below RealRoot had at a commit, or "".
+func (w *WorkTree) Show(ctx context.Context, commit, path string) string {
+	name, _ := filepath.Rel(w.RealRoot(ctx), path)
+	text, _ := w.run(ctx, "show", commit+":"+name)
 	return text
 }
 

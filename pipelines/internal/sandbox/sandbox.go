@@ -125,10 +125,10 @@ func (s *Sandbox) Base(ctx context.Context, image engine.Image, timeout time.Dur
 	})
 }
 
-// Setup runs a setup step, unless this or an earlier run has. Files is a hash of the job's files.
+// Setup runs a setup step, unless this or an earlier run has. Inputs is a hash of the step's own.
 // If the script fails there is no layer, and the next cell that needs one tries again.
-func (s *Sandbox) Setup(ctx context.Context, on *Layer, job Job, files string) (*Layer, Outcome, error) {
-	key := Hash(on.Key, files, job.Script, job.Shell, job.Dir, job.Env, job.Sources, job.Toolchain.key(), job.Caches, job.Secrets)
+func (s *Sandbox) Setup(ctx context.Context, on *Layer, job Job, inputs string) (*Layer, Outcome, error) {
+	key := Hash(on.Key, inputs, job.Toolchain.key())
 	outcome := Outcome{Cached: true}
 	layer, err := s.setups.Do(key, func() (*Layer, error) {
 		unlock, err := s.State.Lock(ctx, "setup-"+key)

@@ -1,0 +1,51 @@
+package pipelines
+
+import (
+	"context"
+
+	"faultline/internal/record"
+	"faultline/pipelines/internal/cell"
+)
+
+// Imported holds each job to the versions that its exported build has. A cell that ended before its build was done, or
+// has no test, keeps the result that it had there, if Run finds that it is of the same inputs.
+func Imported(jobs []Job, dir string) {
+	for i, job := range jobs {
+		export, err := cell.ReadExport(dir, job.Cell.ID())
+		if err != nil {
+			continue // the cell reports it
+		}
+		built := export.Cells[0]
+		// The first release recorded neither the inputs nor which versions it was asked for.
+		if job.takesVersionsOf(export) || (export.Inputs == nil && job.plan == nil) {
+			jobs[i].Cell = job.Cell.Pin(built)
+		}
+		// What kept the exporter from running the cell may not hold here.
+		if cell.Refused(built) {
+			continue
+		}
+		jobs[i].Pins.Env = built.Env
+		if built.Status != record.Built {
+			// Its files are on the other machine.
+			built.Log = ""
+			built.Artifacts = nil
+			jobs[i].Done = &built
+		}
+	}
+}
+
+// checkImported judges the results that Imported took over as this run would. One of other inputs becomes an error.
+func (r *Runner) checkImported(ctx context.Context, jobs []Job) {
+	for i, job := range jobs {
+		if job.Done == nil || job.Done.Resumed {
+			continue
+		}
+		result := allowAgain(job.Cell, *job.Done)
+		if _, err := r.machine.ImportResult(ctx, job.Cell, cell.Pins(job.Pins)); err != nil {
+			result = job.Cell.Record()
+			r.machine.Abandon(&result, err)
+		}
+		result.Shard = job.Shard
+		jobs[i].Done = &result
+	}
+}
