@@ -65,7 +65,7 @@ func (r *Runner) recordInputs(ctx context.Context, run *record.Run, jobs []Job) 
 		run.Inputs[job.Cell.ID()] = in
 		if warning := job.planWarning(in); warning != "" && !slices.Contains(run.Warnings, warning) {
 			run.Warnings = append(run.Warnings, warning)
-			r.machine.Emit(record.Event{Kind: record.EventWarning, Text: warning})
+			r.machine.Note("%s", warning)
 		}
 	}
 }

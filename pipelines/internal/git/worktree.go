@@ -131,7 +131,7 @@ func (w *WorkTree) ForkPoint(ctx context.Context, commit string) string {
 	return commit
 }
 
-// ChangedSince lists the files that differ from a commit's or are new, relative to RealRoot.
+// ChangedSince lists the files that may differ from a commit's or are new, relative to RealRoot.
 func (w *WorkTree) ChangedSince(ctx context.Context, commit string) ([]string, error) {
 	root := command{workTree: cmp.Or(w.RealRoot(ctx), w.Dir), env: w.Env, extra: []string{"GIT_OPTIONAL_LOCKS=0"}}
 	edited, err := root.run(ctx, "diff", "--name-only", "--no-renames", "--ignore-submodules=none", "-z", commit, "--")
@@ -139,7 +139,27 @@ func (w *WorkTree) ChangedSince(ctx context.Context, commit string) ([]string, e
 		return nil, err
 	}
 	added, err := root.run(ctx, "ls-files", "--others", "--exclude-standard", "-z")
-	return fileNames(edited + added), err
+	if err != nil {
+		return nil, err
+	}
+	hidden, err := hiddenEdits(ctx, root)
+	return append(fileNames(edited+added), hidden...), err
+}
+
+// hiddenEdits lists the files that are marked as assume-unchanged or skip-worktree, whose edits git does not show.
+func hiddenEdits(ctx context.Context, root command) (names []string, err error) {
+	out, err := root.run(ctx, "ls-files", "-v", "-z")
+	for _, entry := range fileNames(out) {
+		tag, name, _ := strings.Cut(entry, " ")
+		if tag != "h" && tag != "s" && tag != "S" {
+			continue
+		}
+		// A sparse checkout marks the files that it leaves out.
+		if _, err := os.Lstat(filepath.Join(root.workTree, name)); err == nil {
+			names = append(names, name)
+		}
+	}
+	return names, err
 }
 
 // Show returns the text that a file below RealRoot had at a commit, or "".
