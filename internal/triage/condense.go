@@ -120,6 +120,10 @@ func (c *condenser) search(buf []byte, end int) {
 		c.usage[p].resumeAt = 0
 	}
 	spent := make([]bool, len(c.usage))
+	for p, pattern := range c.rules.patterns {
+		// Every scheme reads this document, so a window that only a later one asks for would change v1's signature.
+		spent[p] = !pattern.rule.inScheme(1)
+	}
 	allHits := 0
 	c.rules.prefilter.scan(buf, c.searched, end, spent, func(p, at int) {
 		used := &c.usage[p]

@@ -38,10 +38,12 @@ func (e *parsedEvidence) diagnose(scheme int) diagnosis {
 	if e.Tests != nil && e.Tests.Failed > 0 {
 		best = e.withReport(best, scheme)
 	}
-	if best.rank > rankExitCode {
+	// An exception that no rule knows did not end a program that had to be stopped.
+	wasStopped := scheme >= 2 && e.ExitCode == timeoutExitCode && best.rank < rankTestFailed
+	if best.rank > rankExitCode && !wasStopped {
 		return best
 	}
-	return e.fallback()
+	return e.fallback(scheme)
 }
 
 // withCrashFile prefers the hs_err file, which says more than the console, and keeps the position in the log.
@@ -61,7 +63,7 @@ func (e *parsedEvidence) withCrashFile(fromLog diagnosis) diagnosis {
 }
 
 // fallback is the diagnosis when no rule matched: the exit code, an empty report, or else the likeliest line.
-func (e *parsedEvidence) fallback() diagnosis {
+func (e *parsedEvidence) fallback(scheme int) diagnosis {
 	noTests := e.Tests != nil && e.Tests.Run == 0
 	if e.reportOnly && !noTests {
 		return diagnosis{
@@ -71,7 +73,7 @@ func (e *parsedEvidence) fallback() diagnosis {
 		}
 	}
 	guess := e.log.likeliestLine()
-	if exit, ok := e.log.byExitCode(e.ExitCode, guess); ok {
+	if exit, ok := e.log.byExitCodeIn(scheme, e.ExitCode, guess); ok {
 		return exit
 	}
 	switch {

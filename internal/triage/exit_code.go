@@ -8,6 +8,9 @@ import (
 	"faultline/internal/record"
 )
 
+// timeoutExitCode is what timeout(1) exits with after it has stopped its command.
+const timeoutExitCode = 124
+
 var (
 	// A tool reports the exit code of a program that it ran.
 	loggedExit = regexp.MustCompile(`(?i)(?:exit (?:code|status|value):?|exited with(?: code| status)?:?|\] Error|exec returned:) '?(12[67]|13[479])\b`)
@@ -19,6 +22,18 @@ var (
 // byExitCode explains a step that died without a message, by its exit code or one that the log reports.
 // It builds on guess, the log's likeliest line, and returns false if the code has no known meaning.
 func (d *document) byExitCode(code int, guess diagnosis) (diagnosis, bool) {
+	return d.byExitCodeIn(scheme, code, guess)
+}
+
+func (d *document) byExitCodeIn(scheme, code int, guess diagnosis) (diagnosis, bool) {
+	if scheme >= 2 && code == timeoutExitCode {
+		return diagnosis{
+			kind:    record.Timeout,
+			cause:   "exit code 124: stopped by the script's own time limit",
+			test:    d.runningTest,
+			excerpt: d.excerpt(len(d.lines) - 1),
+		}, true
+	}
 	diag := guess
 	diag.cause = ""
 	diag.line = 0
@@ -47,12 +62,19 @@ func (d *document) byExitCode(code int, guess diagnosis) (diagnosis, bool) {
 		diag.hint = "The kernel's OOM killer is the usual sender: check the memory limit, and dmesg."
 		diag.identity = nil // the kill comes at any point
 	case 134, 139:
-		if nativeDied && !ranJVM {
+		testDied := scheme >= 2 && !ranJVM && d.runsNativeTests()
+		if nativeDied && !ranJVM && !testDied {
 			return diag, false
 		}
 		meaning = map[int]string{134: "killed by SIGABRT", 139: "killed by SIGSEGV"}[code]
 		diag.kind = record.JVMCrash
-		diag.hint = "Native code crashed: keep hs_err_pid*.log among the artifacts, or look for a core dump."
+		diag.hint = nativeCrashHint
+		if ranJVM {
+			diag.hint = jvmCrashHint
+		}
+		if testDied {
+			diag.kind = record.TestFailure
+		}
 	default:
 		return diag, false
 	}
@@ -63,4 +85,11 @@ func (d *document) byExitCode(code int, guess diagnosis) (diagnosis, bool) {
 	diag.test = d.runningTest
 	diag.cause = cmp.Or(diag.cause, fmt.Sprintf("exit code %d: %s", code, meaning))
 	return diag, true
+}
+
+var nativeTestRunner = regexp.MustCompile(`^\[ RUN +\] |= test session starts =`)
+
+// runsNativeTests reports whether the log is that of gtest or pytest, whose own process is no JVM.
+func (d *document) runsNativeTests() bool {
+	return d.near(0, 0, len(d.lines), nativeTestRunner)
 }

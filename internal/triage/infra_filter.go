@@ -13,8 +13,10 @@ var (
 	recovered = regexp.MustCompile(`^(?:BUILD SUCCESS|Successfully (?:installed|built|tagged)|Transaction finished|Executing transaction|Complete!|Setting up \S+ \(|` +
 		`Resolving deltas: 100%|Status: Downloaded|Writing manifest|-- Configuring done|Compiling \d+ |=+ test session starts|Run starting|T E S T S|\[=+\] Running)`)
 	// A tool's final error, as opposed to that of a command which a script may go on from.
-	gaveUp  = regexp.MustCompile(`(?i)giving up|after \d+ (?:attempts|retries|tries)|max retries|^(?:Error|E: |critical |SERVER ERROR|Exception in|Caused by|> |\S+(?:Error|Exception):)`)
-	stepEnd = regexp.MustCompile(`(?i)exit (?:code|status)|\*\*\* .*Error|BUILD FAIL`)
+	gaveUp = regexp.MustCompile(`(?i)giving up|after \d+ (?:attempts|retries|tries)|max retries|^(?:Error|E: |critical |SERVER ERROR|Exception in|Caused by|> |\S+(?:Error|Exception):)`)
+	// The same from clients that word it otherwise.
+	clientGaveUp = regexp.MustCompile(`^(?:[\w.]+(?:Timeout|timeout|Exceeded):|npm (?:ERR!|error) |error: |× |The requested URL|All attempts to)`)
+	stepEnd      = regexp.MustCompile(`(?i)exit (?:code|status)|\*\*\* .*Error|BUILD FAIL`)
 
 	// What a later error speaks of if an infrastructure error of this kind led to it.
 	relatedWords = map[record.Kind]*regexp.Regexp{
@@ -25,7 +27,7 @@ var (
 
 // filterInfra drops the infrastructure and download errors that the run survived. It lowers the rank of the
 // infrastructure errors that came after the code itself had failed.
-func (d *document) filterInfra(candidates []candidate) []candidate {
+func (d *document) filterInfra(candidates []candidate, scheme int) []candidate {
 	if !slices.ContainsFunc(candidates, candidate.isExternal) {
 		return candidates
 	}
@@ -53,7 +55,7 @@ func (d *document) filterInfra(candidates []candidate) []candidate {
 		case c.at < lastUnrelated[c.kind]:
 			return true
 		case c.kind == record.Network:
-			return len(d.failedTests) > 0 || d.wasRetried(c.at) || d.outputGoesOn(c.at)
+			return len(d.failedTests) > 0 || d.wasRetried(c.at, scheme) || d.outputGoesOn(c.at, scheme)
 		}
 		return false
 	}
@@ -96,20 +98,28 @@ func (d *document) lastUnrelatedErrors(candidates []candidate) map[record.Kind]i
 	return last
 }
 
-// wasRetried reports whether the network error at line i, or the line after it, announces another attempt.
-func (d *document) wasRetried(i int) bool {
-	l := d.lines[i]
+// isFinalError reports whether a tool gave up with this line.
+func isFinalError(l line, scheme int) bool {
 	if l.tag == tagError || gaveUp.MatchString(l.text) {
+		return true
+	}
+	return scheme >= 2 && clientGaveUp.MatchString(l.text)
+}
+
+// wasRetried reports whether the network error at line i, or the line after it, announces another attempt.
+func (d *document) wasRetried(i, scheme int) bool {
+	l := d.lines[i]
+	if isFinalError(l, scheme) {
 		return retried.MatchString(l.text) // after a final error, the next line is about something else
 	}
 	return d.near(i, 0, 1, retried)
 }
 
 // outputGoesOn reports whether ordinary output follows the network error at line i.
-func (d *document) outputGoesOn(i int) bool {
+func (d *document) outputGoesOn(i, scheme int) bool {
 	failed := d.lines[i]
 	allowed := 1
-	if failed.tag == tagError || failed.indented || gaveUp.MatchString(failed.text) {
+	if failed.indented || isFinalError(failed, scheme) {
 		allowed = 40 // a tool that gives up prints advice and a summary
 	}
 	for _, l := range d.lines[i+1 : min(len(d.lines), i+200)] {

@@ -25,9 +25,12 @@ func (d *document) diagnose(rules *ruleSet, scheme int) diagnosis {
 	if len(d.lines) == 0 {
 		return diagnosis{} // a report may name a failing test and give no text for it
 	}
+	if scheme >= 2 {
+		d = d.unwrapped()
+	}
 	candidates, outage := d.findCandidates(rules, scheme)
 	candidates = d.keepRootCauses(candidates)
-	candidates = d.filterInfra(candidates)
+	candidates = d.filterInfra(candidates, scheme)
 
 	var best candidate
 	for _, c := range candidates {
@@ -37,9 +40,7 @@ func (d *document) diagnose(rules *ruleSet, scheme int) diagnosis {
 			best = c
 		}
 	}
-	// A package only seems to be missing if its repository was out of reach, and stayed so.
-	afterOutage := outage.rule != nil && outage.at < best.at
-	if best.rank == rankUnresolved && afterOutage && !d.near(outage.at, 1, best.at-outage.at, recovered) {
+	if best.rank == rankUnresolved && d.outageExplains(outage, best, scheme) {
 		best = outage
 		best.rank = rankIndirect
 	}
@@ -49,7 +50,24 @@ func (d *document) diagnose(rules *ruleSet, scheme int) diagnosis {
 	case best.rule == nil:
 		return diagnosis{}
 	}
-	return d.describe(best)
+	diag := d.describe(best)
+	if scheme >= 2 && !best.rule.user && diag.crash == nil {
+		d.complete(best, &diag)
+	}
+	return diag
+}
+
+// outageExplains reports whether a package only seems to be missing, because its repository was out of reach
+// and stayed so.
+func (d *document) outageExplains(outage, missing candidate, scheme int) bool {
+	switch {
+	case outage.rule == nil:
+		return false
+	case outage.at < missing.at:
+		return !d.near(outage.at, 1, missing.at-outage.at, recovered)
+	}
+	// uv and Ivy say why after their verdict.
+	return scheme >= 2 && outage.rule.since >= 2 && outage.at-missing.at <= 20
 }
 
 // findCandidates returns the first match of each line, and apart from those the last match of a rule
@@ -63,6 +81,7 @@ func (d *document) findCandidates(rules *ruleSet, scheme int) (candidates []cand
 		toTry = append(toTry[:0], rules.prefilter.unfiltered...)
 		rules.prefilter.scan(buf, 0, len(buf), skipNone, func(p, _ int) { toTry = append(toTry, p) })
 		slices.Sort(toTry)
+		found := len(candidates)
 		for _, p := range slices.Compact(toTry) {
 			r := rules.patterns[p].rule
 			if !r.inScheme(scheme) || !r.appliesTo(l) {
@@ -72,13 +91,22 @@ func (d *document) findCandidates(rules *ruleSet, scheme int) (candidates []cand
 			if offsets == nil || r.when != nil && !r.when(d, i) {
 				continue
 			}
-			c := d.adjust(candidate{at: i, rule: r, text: text, offsets: offsets, kind: r.kind, rank: r.rank})
+			if scheme >= 2 && r.blamesServer() && d.isOwnRequest(i) {
+				continue
+			}
+			c := d.adjust(candidate{at: i, rule: r, text: text, offsets: offsets, kind: r.kind, rank: r.rank}, scheme)
 			if r.explainsMissing {
 				outage = c
 				continue
 			}
 			candidates = append(candidates, c)
 			break
+		}
+		if scheme >= 2 && len(candidates) == found {
+			c, ok := d.raisedAt(i)
+			if ok {
+				candidates = append(candidates, d.adjust(c, scheme))
+			}
 		}
 	}
 	return candidates, outage
@@ -125,8 +153,14 @@ var (
 )
 
 // adjust sets the kind and rank of a candidate by its line's context.
-func (d *document) adjust(c candidate) candidate {
+func (d *document) adjust(c candidate, scheme int) candidate {
 	l := d.lines[c.at]
+	if scheme >= 2 {
+		adjusted, ok := d.adjustException(c)
+		if ok {
+			return adjusted
+		}
+	}
 	infoBetweenTests := l.tag == tagInfo && l.test == 0 && len(d.failedTests) > 0
 	switch {
 	case c.rank >= rankFatal:

@@ -15,12 +15,17 @@ const (
 	rankErrorLine     rank = 10  // says "error" or the like, near the end
 	rankExitCode      rank = 20  // the exit code
 	rankNoTests       rank = 25  // also printed for a module that rightly has none
+	rankWrapper       rank = 27  // says only that another process failed
 	rankUncaught      rank = 30  // an exception that no rule knows
+	rankToolReason    rank = 34  // a build tool's own account of a fault that no rule knows
 	rankToolFailed    rank = 35  // a tool's "failed", which better lines usually go with
 	rankTestFailed    rank = 40  // a test's result, without the reason
 	rankSymptom       rank = 42  // what tests see once something else has broken
+	rankImport        rank = 44  // Python could not import something, which programs often survive
 	rankUnresolved    rank = 45  // a package is missing, or else its repository is out of reach
+	rankSignal        rank = 47  // a process died of a signal, or was stopped
 	rankIndirect      rank = 48  // the infrastructure failed outside any failing test, or a process died
+	rankLastWords     rank = 49  // why a process aborted, or was stopped
 	rankTestException rank = 50  // a failing test's exception
 	rankLogged        rank = 55  // a known fault that a program logged
 	rankAssertion     rank = 60  // a test's assertion
@@ -30,6 +35,10 @@ const (
 	rankFatal         rank = 90  // ends the process, or the device, wherever it is in the log
 	rankUser          rank = 100 // a user's rule
 )
+
+// sinceV2 marks a rule that scheme v1 does not have. To change what a line means, put such a rule
+// before the one that v1 uses, and leave that one as it is.
+var sinceV2 = schemeRange{since: 2}
 
 // A rule recognizes one fault by any of its patterns.
 type rule struct {
@@ -48,6 +57,9 @@ type rule struct {
 	matchOnly bool       // leave out the rest of the line, which varies
 	detail    string     // add the first of the next few lines that matches this
 	refine    refinement // correct it in code
+
+	// Its own way to read the rest of the message, instead of those in completions.
+	complete completion
 
 	// The line is no cause by itself. Even as a warning, it is why a package is later reported missing.
 	explainsMissing bool

@@ -107,6 +107,28 @@ var gpuRules = []rule{
 		},
 	},
 	{
+		// A peer's exit is the fault of whatever ended it, which the log usually shows too.
+		schemeRange: sinceV2,
+		kind:        record.CUDARuntime,
+		rank:        rankWrapper + 1,
+		hint:        "Another rank exited or cannot be reached: look for the first error of the other ranks.",
+		complete:    withNCCLReason,
+		patterns:    []string{`(ncclRemoteError)`, `NCCL [Ee]rror.*(remote process exited)`},
+	},
+	{
+		// NCCL's "last error" may be a known fault, such as a lack of memory, which then wins.
+		schemeRange: sinceV2,
+		kind:        record.CUDARuntime,
+		rank:        rankKnownFault - 1,
+		hint:        "Run with NCCL_DEBUG=WARN to see which call failed, and check the size of /dev/shm.",
+		unless:      `error(?: #\S+)?: .*(?:undefined|not declared|no member)|undefined (?:reference|symbol)`,
+		complete:    withNCCLReason,
+		patterns: []string{
+			`\b(nccl(?:UnhandledCudaError|SystemError|InternalError|InvalidUsage|InvalidArgument))\b`,
+			`NCCL[ _](?:[Ee]rror|ERROR|failure).*?(?i:(unhandled[ _](?:cuda|system)[ _]error|internal[ _]error|invalid[ _](?:usage|argument)))`,
+		},
+	},
+	{
 		kind:   record.CUDARuntime,
 		unless: `error(?: #\S+)?: .*(?:undefined|not declared|no member)|undefined reference|_SUCCESS\b[^_]*$`,
 		patterns: []string{

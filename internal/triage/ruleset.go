@@ -17,14 +17,23 @@ type ruleSet struct {
 var builtinRules = sync.OnceValue(func() *ruleSet {
 	return newRuleSet(scheme, slices.Concat(
 		crashRules,
+		nativeMemoryRules,
 		resourceRules,
 		gpuRules,
+		pythonRules,
 		jvmRules,
+		downloadRules,
 		networkRules,
 		dependencyRules,
+		pythonPackageRules,
+		gradleRules,
 		toolchainRules,
 		compilerRules,
+		nativeBuildRules,
+		timeoutRules,
+		signalRules,
 		testRules,
+		scriptTimeoutRules,
 	))
 })
 

@@ -3,6 +3,7 @@ package triage
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -44,7 +45,10 @@ func allSamples(t testing.TB) (samples []sample) {
 			samples = append(samples, sample{name: field[0], log: read(t, dir+field[0]), kind: record.Kind(field[1]), key: field[3]})
 		}
 	}
-	for _, archive := range []string{"kinds.txtar", "traps.txtar"} {
+	archives := []string{
+		"kinds.txtar", "traps.txtar", "python.txtar", "jvm_tools.txtar", "native.txtar", "stopped.txtar", "downloads.txtar",
+	}
+	for _, archive := range archives {
 		for _, file := range txtar.Parse([]byte(read(t, archive))).Files {
 			field := append(strings.Split(file.Name, " | "), "")
 			samples = append(samples, sample{field[0], string(file.Data), record.Kind(field[1]), field[2], field[3]})
@@ -55,7 +59,8 @@ func allSamples(t testing.TB) (samples []sample) {
 
 func (s sample) check(t *testing.T, f record.Failure) {
 	t.Helper()
-	if f.Kind != s.kind || f.Infra != s.kind.Infra() || !strings.Contains(f.Cause, s.key) || s.test != "" && f.Test != s.test || f.Hint == "" {
+	rightKind := slices.Contains(strings.Split(string(s.kind), " | "), string(f.Kind)) // an index may accept several
+	if !rightKind || f.Infra != s.kind.Infra() || !strings.Contains(f.Cause, s.key) || s.test != "" && f.Test != s.test || f.Hint == "" {
 		t.Errorf("%s: got %s, %q in test %q\nwant %s, %q in test %q", s.name, f.Kind, f.Cause, f.Test, s.kind, s.key, s.test)
 	}
 }

@@ -25,7 +25,7 @@ func TestV1SignaturesHold(t *testing.T) {
 		f := explain(t, s.log, Evidence{})
 		switch want, ok := pinned[s.name]; {
 		case !ok && *pin:
-			table += fmt.Sprintf("%s\t%s\n", f.Signature, s.name)
+			table += fmt.Sprintf("%s\t%s\n", v1Signature(f), s.name)
 		case !ok:
 			t.Errorf("%s has no pinned signature: run with -pin", s.name)
 		case !f.Is(want):
