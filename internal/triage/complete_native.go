@@ -11,6 +11,21 @@ var (
 	veloxField = regexp.MustCompile(`^(Reason|Expression|Function): (.+)`)
 )
 
+// What Velox prints under its first line, down to its native stack.
+var veloxLine = regexp.MustCompile(`^(?:Error Source|Error Code|Reason|Retriable|Expression|(?:Top-Level |Additional )?Context|Function|File|Line|Stack trace):|^# \d+ `)
+
+// continuesVeloxError reports whether line i belongs to the failure that these lines report. Velox does not indent
+// its fields, so they look as if the failure had ended.
+func (d *document) continuesVeloxError(report []int, i int) bool {
+	last := report[len(report)-1]
+	text := d.lines[last].text
+	if !strings.HasSuffix(text, "Error") && d.lines[last].test > 0 {
+		return false
+	}
+	const reasonLines = 10 // a reason may have several
+	return i-last <= reasonLines && veloxLine.MatchString(d.lines[i].text)
+}
+
 // completeVelox reads the fields under a Velox error. Errors nest through their reasons, and the innermost,
 // whose fields close first, is the root.
 func completeVelox(d *document, c candidate, diag *diagnosis) bool {

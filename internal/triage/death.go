@@ -67,7 +67,7 @@ func describeDeath(d *document, c candidate, diag *diagnosis) bool {
 		diag.identity = append(diag.identity, dumpedFrame.FindStringSubmatch(d.lines[frame].text)[1:]...)
 	}
 	d.classifyDeath(c, diag)
-	diag.identity = append(diag.identity, shortTestName(diag.test))
+	diag.nameless = frame < 0
 	// CTest names a program, and gtest in its output the test.
 	if ctestName.MatchString(c.text) {
 		inner := d.lastGTestBelow(c.at)
@@ -121,6 +121,18 @@ func (d *document) interruptedTest(i int) string {
 		j := d.find(i, 0, 300, re)
 		if j >= 0 {
 			return re.FindStringSubmatch(d.lines[j].text)[1]
+		}
+	}
+	return ""
+}
+
+// crashedWorkersTest names the test that these lines of a report say an xdist worker died in. Their heading
+// names only its file.
+func (d *document) crashedWorkersTest(report []int) string {
+	for _, i := range report[:min(len(report), 3)] {
+		text := d.lines[i].text
+		if strings.Contains(text, "crashed while running") && crashedWorker.MatchString(text) {
+			return crashedWorker.FindStringSubmatch(text)[1]
 		}
 	}
 	return ""

@@ -1,6 +1,7 @@
 package triage
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -81,6 +82,8 @@ func (d *document) mentions() []loggedTest {
 			tests[last].lines = append(tests[last].lines, i)
 		case l.afterGap, strings.HasPrefix(l.text, "==="):
 			last = -1
+		case last >= 0 && !captured && d.continuesVeloxError(tests[last].lines, i):
+			tests[last].lines = append(tests[last].lines, i)
 		case last >= 0 && (captured || strings.HasPrefix(l.text, "---") && strings.Contains(l.text, " Captured ")):
 			captured = true
 			tests[last].output = append(tests[last].output, i)
@@ -92,7 +95,7 @@ func (d *document) mentions() []loggedTest {
 			continue // the runner died, and no one test failed
 		}
 		text := d.lines[t.lines[0]].text
-		t.name = d.failedTests[i]
+		t.name = cmp.Or(d.crashedWorkersTest(t.lines), d.failedTests[i])
 		t.brief = len(t.lines) == 1 && (pytestBrief.MatchString(text) || surefireBrief.MatchString(text))
 		found = append(found, t)
 	}
