@@ -3,6 +3,7 @@ package pipelines
 import (
 	"context"
 
+	"faultline/internal/matrix"
 	"faultline/internal/record"
 	"faultline/pipelines/internal/cell"
 )
@@ -21,7 +22,7 @@ func Imported(jobs []Job, dir string) {
 			jobs[i].Cell = job.Cell.Pin(built)
 		}
 		// What kept the exporter from running the cell may not hold here.
-		if cell.Refused(built) {
+		if cell.Refused(built) || skippedInSetup(jobs[i].Cell, built) {
 			continue
 		}
 		jobs[i].Pins.Env = built.Env
@@ -34,13 +35,19 @@ func Imported(jobs []Job, dir string) {
 	}
 }
 
+// skippedInSetup reports whether a cell that has no build was skipped. Its setup steps run here anyway, and may not exit 125.
+func skippedInSetup(c matrix.Cell, result record.Cell) bool {
+	spec, err := c.Spec()
+	return err == nil && spec.Build.Script == "" && result.Status == record.Skipped
+}
+
 // checkImported judges the results that Imported took over as this run would. One of other inputs becomes an error.
 func (r *Runner) checkImported(ctx context.Context, jobs []Job) {
 	for i, job := range jobs {
 		if job.Done == nil || job.Done.Resumed {
 			continue
 		}
-		result := allowAgain(job.Cell, *job.Done)
+		result := allow(job.Cell, *job.Done)
 		if _, err := r.machine.ImportResult(ctx, job.Cell, cell.Pins(job.Pins)); err != nil {
 			result = job.Cell.Record()
 			r.machine.Abandon(&result, err)

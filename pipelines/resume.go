@@ -5,7 +5,6 @@ import (
 	"context"
 	"slices"
 
-	"faultline/internal/matrix"
 	"faultline/internal/record"
 	"faultline/pipelines/internal/cell"
 )
@@ -70,7 +69,7 @@ func (r *Runner) Resume(ctx context.Context, jobs []Job, interrupted *record.Run
 			r.machine.Note("%s: the interrupted run has results of %s, so those cells run again", result.Example, mismatch)
 			continue
 		}
-		result = allowAgain(job.Cell, result)
+		result = allow(job.Cell, result) // by today's rules
 		if !r.wouldEndAs(job, result, interrupted) || !r.isExported(result, interrupted) {
 			continue
 		}
@@ -107,13 +106,4 @@ func (r *Runner) isExported(result record.Cell, earlier *record.Run) bool {
 	}
 	export, err := cell.ReadExport(r.Export, result.ID)
 	return err == nil && export.ID == cmp.Or(result.Run, earlier.ID)
-}
-
-// allowAgain judges an earlier result by the allow-failure rules of today.
-func allowAgain(c matrix.Cell, result record.Cell) record.Cell {
-	if result.Status == record.Allowed {
-		result.Status = record.Failed
-		result.Reason = ""
-	}
-	return allow(c, result)
 }

@@ -54,6 +54,17 @@ func (a Allowance) foresees(f *record.Failure) bool {
 	return a.test.Matches(f.Test)
 }
 
+// Allowances returns the allow-failure rules whose `when` matches the cell, expired or not.
+func (c Cell) Allowances() []Allowance {
+	var list []Allowance
+	for _, a := range c.Example.allow {
+		if a.When.Matches(c) {
+			list = append(list, a)
+		}
+	}
+	return list
+}
+
 // Allows returns the allow-failure rule that foresees the failure on that day, or nil.
 func (c Cell) Allows(f *record.Failure, now time.Time) *Allowance {
 	for i, a := range c.Example.allow {

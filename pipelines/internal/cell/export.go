@@ -106,7 +106,7 @@ func (t *Trial) importBuild(ctx context.Context) (*tree.Set, error) {
 	switch {
 	case err != nil:
 		return nil, err
-	case Refused(built) && t.spec.Build.Script == "":
+	case built.Status != record.Built && t.spec.Build.Script == "":
 		return nil, nil
 	case built.Status != record.Built:
 		return nil, permanentf("the cell can run here, but the export has no build of it: %s", built.Reason)

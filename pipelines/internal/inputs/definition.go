@@ -119,9 +119,7 @@ func triageRules(file *matrix.File) string {
 func allowRules(c matrix.Cell) string {
 	var rules []string
 	for _, rule := range c.Allowances() {
-		rule.Reason = ""
-		rule.When = matrix.Rule{}
-		rules = append(rules, hash(rule))
+		rules = append(rules, hash([]any{rule.Kind, rule.Signature, rule.Test, rule.Until}))
 	}
 	if len(rules) == 0 {
 		return ""

@@ -56,7 +56,7 @@ examples:
 		t.Fatal(err)
 	}
 	in := Defined(file, plan.Cells[0], spec)
-	const want = "5f6ae60a9b7af79f242532fb 44e8e5a4e6e81eaf453a15fb 7b377549b44f6a3bd263447c"
+	const want = "5f6ae60a9b7af79f242532fb 44e8e5a4e6e81eaf453a15fb 2e736f71714f1fa3317b7e83"
 	if got := in.Definition + " " + in.Triage + " " + in.Allow; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
