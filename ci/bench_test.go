@@ -112,3 +112,35 @@ func bareDagger(b *testing.B, n int) time.Duration {
 	}
 	return time.Since(start)
 }
+
+// BenchmarkManyFailures judges a cell whose 50,000 tests all fail, each with a stack trace of 30 frames.
+func BenchmarkManyFailures(b *testing.B) {
+	for name, message := range map[string]string{
+		"one cause":      "java.lang.NoSuchMethodError: 'void org.wren.Plan.&lt;init&gt;(int)'%.0s",
+		"a cause each":   "java.lang.AssertionError: expected:&lt;%s&gt; but was:&lt;0&gt;",
+		"a message each": "java.lang.IllegalStateException: the table t%s is missing",
+	} {
+		b.Run(name, func(b *testing.B) {
+			frames := strings.Repeat("\n\tat org.junit.runners.ParentRunner.runChildren(ParentRunner.java:329)", 29)
+			report := filepath.Join(b.TempDir(), "report.xml")
+			out, err := os.Create(report)
+			if err != nil {
+				b.Fatal(err)
+			}
+			fmt.Fprintln(out, "<testsuite>")
+			for i := range 50_000 {
+				fmt.Fprintf(out, "<testcase classname='org.wren.Suite%[1]d' name='reads%[2]d'><failure>%[3]s\n\tat org.wren.Suite%[1]d.reads%[2]d(Suite.java:9)%[4]s</failure></testcase>\n",
+					i/100, i, fmt.Sprintf(message, fmt.Sprint(i)), frames)
+			}
+			fmt.Fprintln(out, "</testsuite>")
+			if err := out.Close(); err != nil {
+				b.Fatal(err)
+			}
+			file := product(b, fmt.Sprintf("test: ln %s r.xml, reports: [r.xml], allow-failure: [{}]", report), 1)
+			for b.Loop() {
+				_, process := timed(b, "faultline", "-f", file, "--state", b.TempDir())
+				b.ReportMetric(float64(process.SysUsage().(*syscall.Rusage).Maxrss)/1024, "MB")
+			}
+		})
+	}
+}

@@ -22,7 +22,8 @@ import (
 type site struct {
 	*testing.T
 	dir, out string
-	sleep    string // a command that no other test runs
+	sleep    string   // a command that no other test runs
+	env      []string // besides this process's
 }
 
 // newSite writes a matrix file, in which SLEEP stands for a long sleep. Its scripts have $OUT.
@@ -49,6 +50,7 @@ func (s *site) start(args ...string) *started {
 	s.Helper()
 	p := &started{Cmd: exec.CommandContext(s.Context(), "faultline", append(args, "--json")...), site: s}
 	p.Dir, p.Env, p.Stdout, p.Stderr = s.dir, append(os.Environ(), "OUT="+s.out), &p.stdout, &p.log
+	p.Env = append(p.Env, s.env...)
 	if err := p.Start(); err != nil {
 		s.Fatal(err)
 	}

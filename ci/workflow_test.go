@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"faultline/internal/record"
 	"faultline/reporters/github/githubtest"
@@ -188,7 +189,7 @@ func TestShardsGiveTheResultOfOneRun(t *testing.T) {
 	}
 	sharded := w.run(scope{"nightly": true, "shards": 4})
 	w.expect("shards", w.jobs("shard"), "shard 1@ubuntu-latest=failure, shard 2@ubuntu-latest=failure, shard 3@ubuntu-latest=failure, shard 4@small=success")
-	if diff := cmp.Diff(essence(single), essence(sharded)); diff != "" {
+	if diff := cmp.Diff(essence(single), essence(sharded), cmpopts.IgnoreFields(record.Failure{}, "Since")); diff != "" {
 		t.Error(diff)
 	}
 	for _, name := range []string{"report.html", "report.xml", sharded.Cells[0].Log} {

@@ -114,7 +114,8 @@ func maskValues(s string, values []string) string {
 		switch {
 		case hashLike.MatchString(v): // a log may abbreviate it
 			s = regexp.MustCompile(`\b`+v[:7]+`[0-9a-f]*\b`).ReplaceAllString(s, "0")
-		case len(v) < 2 || !strings.Contains(s, v) || version.Is(v): // maskRules know versions
+		case len(v) < 2 || !strings.Contains(s, v):
+		case version.Is(v) && !strings.ContainsAny(v, "!:"): // maskRules know versions, but not their epochs
 		case strings.HasPrefix(v, "/"):
 			s = strings.ReplaceAll(s, strings.TrimSuffix(v, "/"), "/dir")
 		case commonWord.MatchString(v):

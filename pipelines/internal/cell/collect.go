@@ -14,6 +14,7 @@ import (
 
 	"faultline/internal/inspect"
 	"faultline/internal/junit"
+	"faultline/internal/redact"
 	"faultline/internal/version"
 	"faultline/pipelines/internal/engine"
 	"faultline/pipelines/internal/sandbox"
@@ -115,7 +116,11 @@ func (c *collector) save(root *os.Root, globs []string) error {
 	}
 	for _, name := range tree.Glob(root, globs...) {
 		kept := filepath.Join(folder, t.machine.Secrets.String(name))
-		if err := c.copyOut(root, name, kept); err != nil {
+		switch err := c.copyOut(root, name, kept); {
+		case errors.Is(err, errHoldsSecret), errors.Is(err, redact.ErrUnchecked):
+			t.warn("the artifact %s is not kept: %v", name, err)
+			continue
+		case err != nil:
 			return fmt.Errorf("cannot keep %s: %w", name, err)
 		}
 		t.result.Artifacts = append(t.result.Artifacts, kept)
@@ -126,6 +131,9 @@ func (c *collector) save(root *os.Root, globs []string) error {
 	return nil
 }
 
+// errHoldsSecret is of an archive, in which a secret cannot be masked.
+var errHoldsSecret = errors.New("it is an archive that holds a secret")
+
 func (c *collector) copyOut(root *os.Root, name, kept string) error {
 	m := c.trial.machine
 	in, err := root.Open(name)
@@ -133,6 +141,14 @@ func (c *collector) copyOut(root *os.Root, name, kept string) error {
 		return err
 	}
 	defer in.Close()
+	if found, err := m.Secrets.InArchive(in); found {
+		return errHoldsSecret
+	} else if err != nil {
+		return err
+	}
+	if _, err := in.Seek(0, io.SeekStart); err != nil {
+		return err
+	}
 	if _, err := m.State.Make(filepath.Dir(kept)); err != nil {
 		return err
 	}
