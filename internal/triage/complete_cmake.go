@@ -9,7 +9,8 @@ var (
 	cmakeMessageEnd = regexp.MustCompile(`^(?:Call Stack|-- |CMake (?:Error|Warning|Generate|Deprec)|See also|g?make\b|ninja: )`)
 	// The advice that follows the facts.
 	cmakeAdvice = regexp.MustCompile(` (?:Possible reasons include|Add the installation prefix|Update the VERSION|Tried extensions).*|` +
-		`By not providing .*? did not find one\. |Please set them or make sure .*? files: `)
+		`By not providing .*? did not find one\. |Please set them or make sure .*? files: |` +
+		`Found package configuration file: \S+ but it set \S+ to FALSE so `)
 	cmakePackage   = regexp.MustCompile(`configuration file (?:provided by|for package) "([^"]+)"`)
 	cmakeTarget    = regexp.MustCompile(`(?:contains:|links to:|links to target) "?([^\s"]+)"? but the target was not found`)
 	cmakeProject   = regexp.MustCompile(`([^\s/]+)/[^\s/]+:\d+ \(`)

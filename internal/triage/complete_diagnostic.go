@@ -10,7 +10,7 @@ import (
 var (
 	// What javac and scalac 2 say under a diagnostic's first line, perhaps after the source line and a caret.
 	diagnosticDetail = regexp.MustCompile(`^(?:symbol|location|required|found|reason) *:`)
-	nextDiagnostic   = regexp.MustCompile(`\.(?:scala|java|sbt):[\d\[]|errors? found|^\d+ errors?$`)
+	nextDiagnostic   = regexp.MustCompile(`\.(?:scala|scala\.\w+|java|sbt):[\d\[]|errors? found|^\d+ errors?$`)
 	scala3Headline   = regexp.MustCompile(`^-- (?:\[E\d+\] )?[\w ]*Error: .*?([^\s/\\]+\.scala):\d+`)
 	scala3Margin     = regexp.MustCompile(`^\d* *\|`)
 	caretLine        = regexp.MustCompile(`^\|? *\^+$`)

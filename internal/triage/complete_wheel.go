@@ -16,10 +16,12 @@ var (
 	// What a build's output holds besides its messages.
 	buildFiller = regexp.MustCompile(`^(?:\[std(?:out|err)\]|[│╰├]|cause: |exit code)`)
 	// The package being built. pip names it only when it starts on it, unless it gets as far as the wheel.
-	builtPackage = regexp.MustCompile("^(?:× |error: )?(?:Building wheel for |Failed to (?:download and )?build:? `|Collecting |- Installing )([A-Za-z][\\w.-]*)")
+	builtPackage = regexp.MustCompile("^(?:× |error: )?(?:Building wheel for |Failed to (?:download and )?build:? `|Collecting )([A-Za-z][\\w.-]*)|^(?:Processing|Obtaining) ")
+	// Poetry builds several at once, and says afterwards which one failed.
+	poetryPackage = regexp.MustCompile(`not a problem with poetry but with ([\w.-]+)`)
 )
 
-var buildFailedTexts = []string{"did not run successfully", "build backend returned an error", "Build backend failed", "Backend subprocess exited"}
+var buildFailedTexts = []string{"did not run successfully", "build backend returned an error", "Build backend failed", "Backend subprocess exited", "ChefBuildError"}
 
 // withBuildOutput blames the last message of a build whose output no rule knows.
 func withBuildOutput(d *document, c candidate, diag *diagnosis) bool {
@@ -59,15 +61,27 @@ func (d *document) nameFailedPackage(c candidate, diag *diagnosis) {
 		diag.hint = wheelHint
 		diag.identity = diag.identity[:min(1, len(diag.identity))] // without the installer's last message
 	}
-	j := d.findBefore(start+1, 25, builtPackage)
-	if j < 0 {
+	name := d.packageOfBuild(start, c.at)
+	if name == "" {
 		return
 	}
-	name := builtPackage.FindStringSubmatch(d.lines[j].text)[1]
 	diag.cause = shorten(diag.cause, maxCause-100) + " (while building " + name + ")"
-	if diag.kind == record.DependencyResolution && c.rank <= rankUncaught {
+	if diag.kind == record.DependencyResolution && c.rank <= rankToolReason {
 		diag.identity = append(diag.identity, strings.ToLower(name))
 	}
+}
+
+// packageOfBuild names the package whose build is announced at line start and failed at line i, or returns "".
+func (d *document) packageOfBuild(start, i int) string {
+	j := d.find(i, 1, 60, poetryPackage)
+	if j >= 0 {
+		return poetryPackage.FindStringSubmatch(d.lines[j].text)[1]
+	}
+	j = d.findBefore(start+1, 25, builtPackage)
+	if j < 0 {
+		return ""
+	}
+	return builtPackage.FindStringSubmatch(d.lines[j].text)[1]
 }
 
 // buildStart returns the line that announces the failed build in whose output line i is, or -1.

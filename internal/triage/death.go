@@ -18,9 +18,9 @@ var signalSpellings = []struct {
 	re   *regexp.Regexp
 }{
 	{"SIGSEGV", regexp.MustCompile(`SIGSEGV|(?i:Seg(?:mentation )?fault)|(?:signal |exitcode: -)11\b`)},
-	{"SIGABRT", regexp.MustCompile(`SIGABRT|[Aa]borted|(?:signal |exitcode: -)6\b`)},
-	{"SIGBUS", regexp.MustCompile(`SIGBUS|Bus error|(?:signal |exitcode: -)7\b`)},
-	{"SIGILL", regexp.MustCompile(`SIGILL|Illegal|ILLEGAL|(?:signal |exitcode: -)4\b`)},
+	{"SIGABRT", regexp.MustCompile(`SIGABRT|[Aa]borted| abort |(?:signal |exitcode: -)6\b`)},
+	{"SIGBUS", regexp.MustCompile(`SIGBUS|[Bb]us error|(?:signal |exitcode: -)7\b`)},
+	{"SIGILL", regexp.MustCompile(`SIGILL|(?i:illegal)|(?:signal |exitcode: -)4\b`)},
 	{"SIGFPE", regexp.MustCompile(`SIGFPE|Floating|Numerical|NUMERICAL|(?:signal |exitcode: -)8\b`)},
 }
 
@@ -32,8 +32,9 @@ var (
 	currentThread = regexp.MustCompile(`^(?:Current thread|Stack \(most recent)`)
 	dumpedFrame   = regexp.MustCompile(`^File "(.*)", line \d+ in (\S+)`)
 	mentionsTests = regexp.MustCompile(`(?i)(?:^|[^a-z]|g|c|py|unit)test`)
-	launcher      = regexp.MustCompile(`rank|torch|mpirun|mpiexec|DataLoader`)
 	launchedFile  = regexp.MustCompile(`^(\S+) FAILED$`)
+	// Launchers run a step's own program, and it is pytest that turns on Python's fault handler.
+	launcher = regexp.MustCompile(`rank|torch|mpirun|mpiexec|DataLoader|Fatal Python error`)
 )
 
 // describeDeath completes a parent's or a handler's report of a signal.

@@ -72,7 +72,7 @@ func (e *parsedEvidence) fallback(scheme int) diagnosis {
 			hint:  "Explain the step's log instead.",
 		}
 	}
-	guess := e.log.likeliestLine()
+	guess := e.log.likeliestLineIn(scheme)
 	if exit, ok := e.log.byExitCodeIn(scheme, e.ExitCode, guess); ok {
 		return exit
 	}

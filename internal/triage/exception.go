@@ -56,9 +56,15 @@ func isWrapperException(text string) bool {
 func (d *document) adjustException(c candidate) (candidate, bool) {
 	l := d.lines[c.at]
 	failedImport := c.rank == rankImport && c.kind != record.Toolchain
+	died := c.kind == record.Unknown && (c.rank == rankSignal || c.rank == rankLastWords)
+	diedAfterRaising := died && l.test == 0 && d.followsTraceback(c.at)
 	switch {
 	case failedImport && l.test > 0:
 		c.rank = rankTestException + 1 // the test did not survive it
+	case failedImport && d.near(c.at, 1, 300, recovered):
+		c.rank = rankUncaught
+	case diedAfterRaising:
+		c.rank = rankWrapper + 1
 	case c.rank == rankLastWords && l.test > 0:
 		c.kind = record.TestFailure
 		c.rank = rankTestException
@@ -79,6 +85,18 @@ func (d *document) adjustException(c candidate) (candidate, bool) {
 		return c, false
 	}
 	return c, true
+}
+
+// followsTraceback reports whether a Python program had failed just before line i. Its native threads often abort
+// as it exits.
+func (d *document) followsTraceback(i int) bool {
+	for j := i - 1; j >= max(1, i-15); j-- {
+		_, raised := d.raisedAt(j)
+		if raised && !isWrapperException(d.lines[j].text) {
+			return true
+		}
+	}
+	return false
 }
 
 // chainedAfter returns the line of the sentence by which Python links the exception at line i to the next, or -1.

@@ -125,6 +125,8 @@ func (d *document) outputGoesOn(i, scheme int) bool {
 	for _, l := range d.lines[i+1 : min(len(d.lines), i+200)] {
 		continuesError := l.isFrame || l.indented || l.tag == tagError
 		switch {
+		case scheme >= 2 && isEndOfStep(l):
+			return false // GitHub tags it as an error, and the job's cleanup follows
 		case continuesError, echoedSource.MatchString(l.text):
 		case stepEnd.MatchString(l.text):
 			return false

@@ -2,6 +2,7 @@ package triage
 
 import (
 	"regexp"
+	"strings"
 
 	"faultline/internal/record"
 )
@@ -18,12 +19,20 @@ var (
 // likeliestLine guesses the cause when no rule matches: the last of the final 15 messages that has a word
 // such as "error", or else the last message.
 func (d *document) likeliestLine() diagnosis {
+	return d.likeliestLineIn(scheme)
+}
+
+func (d *document) likeliestLineIn(scheme int) diagnosis {
 	if len(d.lines) == 0 {
 		return diagnosis{kind: record.Unknown}
 	}
-	lastMessage := len(d.lines) - 1
+	last := len(d.lines) - 1
+	if scheme >= 2 {
+		last = d.lastLineOfStep()
+	}
+	lastMessage := last
 	messages := 0
-	for i := len(d.lines) - 1; i >= 0 && messages < 15; i-- {
+	for i := last; i >= 0 && messages < 15; i-- {
 		l := d.lines[i]
 		if l.class == noise || l.isFrame || epilogue.MatchString(l.text) {
 			continue
@@ -41,4 +50,20 @@ func (d *document) likeliestLine() diagnosis {
 		}
 	}
 	return d.diagnosisAt(lastMessage, record.Unknown)
+}
+
+// lastLineOfStep leaves out the cleanup that follows the failed step in a CI job's log.
+func (d *document) lastLineOfStep() int {
+	const longestCleanup = 500
+	last := len(d.lines) - 1
+	for i := last; i >= max(0, last-longestCleanup); i-- {
+		if isEndOfStep(d.lines[i]) {
+			return i
+		}
+	}
+	return last
+}
+
+func isEndOfStep(l line) bool {
+	return strings.HasPrefix(strings.TrimPrefix(l.text, "Error: "), "Process completed with exit code")
 }

@@ -33,6 +33,7 @@ var downloadRules = []rule{
 		schemeRange: sinceV2,
 		kind:        record.Network,
 		hint:        credentialsHint,
+		unless:      `requested access to the resource is denied`, // a registry's answer for an image that does not exist
 		patterns: []string{
 			// Maven, Gradle, Coursier and Ivy
 			`(Could not transfer) (?:artifact|metadata) .*(?:(?:status(?: code)?:|code is:|HTTP Status:) ` + refusedStatus + `|Unauthorized|Not authorized|[Aa]uthentication (?:failed|Required))`,
@@ -57,6 +58,7 @@ var downloadRules = []rule{
 			`(Permission denied \(publickey)`,
 			`(failed to authorize|failed to fetch \w+ token|failed to resolve source metadata).* 401 Unauthorized`,
 			`(unauthorized): (?:authentication required|incorrect username)`,
+			`/v2/\S*"?: (unauthorized|no basic auth credentials)`,
 			// any request
 			`(The requested URL returned error): ` + refusedStatus,
 			`(Received HTTP code|CONNECT tunnel failed, response|Tunnel connection failed:|Proxy returns "HTTP/1\.\d) ` + refusedStatus,
@@ -89,6 +91,7 @@ var downloadRules = []rule{
 			`(An unexpected error occurred): "https?://.*(?:TIMEDOUT|ECONNRESET|Request failed \\"` + outageStatus + `)`,
 			`(fatal: unable to access) .*Operation too slow`,
 			`(status): \[(?:5|6|7|18|28|35|52|55|56|60);"`,
+			`^(?:Error: )?(Failed to (?:resolve action download info|download action))`,
 			`(Downloading from) \S+ failed: timeout`,
 			`(spurious network error|failed to download from) .*(?:Timeout was reached|timed out)`,
 			// any request

@@ -121,7 +121,7 @@ var gpuRules = []rule{
 		kind:        record.CUDARuntime,
 		rank:        rankKnownFault - 1,
 		hint:        "Run with NCCL_DEBUG=WARN to see which call failed, and check the size of /dev/shm.",
-		unless:      `error(?: #\S+)?: .*(?:undefined|not declared|no member)|undefined (?:reference|symbol)`,
+		unless:      `error(?: #\S+)?: .*(?:undefined|not declared|no member)|undefined (?:reference|symbol)|;$|[=!]= ?nccl|^case `,
 		complete:    withNCCLReason,
 		patterns: []string{
 			`\b(nccl(?:UnhandledCudaError|SystemError|InternalError|InvalidUsage|InvalidArgument))\b`,

@@ -70,6 +70,15 @@ var gradleRules = []rule{
 		},
 	},
 	{
+		// A template that is compiled to Scala, such as index.scala.html.
+		schemeRange: sinceV2,
+		kind:        record.CompileError,
+		rank:        rankCompile,
+		when:        isDiagnostic,
+		detail:      `^(?:required|found) *:`,
+		patterns:    []string{`([^\s/\\:]+\.scala\.\w+):\d+:(?:\d+:)? (.+)`},
+	},
+	{
 		schemeRange: sinceV2,
 		kind:        record.Unknown,
 		rank:        rankToolReason,

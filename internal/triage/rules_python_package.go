@@ -40,7 +40,7 @@ var pythonPackageRules = []rule{
 		rank:        rankUnresolved - 1,
 		hint:        "Install what this build needs, or use a version with a wheel for this Python.",
 		patterns: []string{
-			`(\w+) executable not found`,
+			`(?i:error): (\w+) executable not found`,
 			`(can't find Rust compiler|Cargo, the Rust package manager, is not installed)`,
 			`(Microsoft Visual C\+\+) \S+ or greater is required`,
 			`ERROR: ((?:Dependency|Program) \S+) not found`,
@@ -63,6 +63,13 @@ var pythonPackageRules = []rule{
 			`Current Python version .* (is not allowed by the project)`,
 			`(ensurepip is not) ?(?:available|$)`,
 		},
+	},
+	{
+		schemeRange: sinceV2,
+		kind:        record.DependencyResolution,
+		rank:        rankToolReason,
+		hint:        wheelHint,
+		patterns:    []string{`(Backend '\S+' is not available)`},
 	},
 	{
 		schemeRange: sinceV2,

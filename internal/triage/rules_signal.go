@@ -89,6 +89,7 @@ var signalRules = []rule{
 		complete:    describeDeath,
 		patterns: []string{
 			`: +\d+ ` + crashWords + ` *(?:\(core dumped\))? *(.*)`,
+			`^(?:\[\d+\] +\d+|zsh:) (?:segmentation fault|abort|bus error|illegal hardware instruction) +(?:\(core dumped\))? *(.*)`,
 			`xargs: (.+): terminated by signal ` + crashNumber,
 			`\*\*\* \[(?:\S+:\d+: )?(.+)\] ` + crashWords,
 			`^(?:[.FEsx]+)?` + crashWords + `(?: \(core dumped\)|: \d+)?$`,

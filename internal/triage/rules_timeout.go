@@ -26,16 +26,24 @@ var timeoutRules = []rule{
 		complete:    withStoppedTest,
 		patterns: []string{
 			`(\+\+\+ Timeout \+\+\+)`,
-			`^(Timeout) \(\d+:\d\d:\d\d[\d.]*\)!`,
 			`(ThreadTimeoutException): `,
 			`(?:The test|The code passed to \w+) (did not complete within)`,
 			`panic: (test timed out) after`,
+			`Test killed.*: (ran too long)`,
 			`(Exceeded timeout) of \d+ ?ms for a`,
 			`^(//\S+) +TIMEOUT in \d`,
 			`CANCELLED AT .* (DUE TO TIME LIMIT)`,
 			`(No output has been received) in the last`,
 			`(time limit for job execution has been reached)`,
 		},
+	},
+	{
+		// Python's fault handler may only dump the stacks, and let the test go on.
+		schemeRange: sinceV2,
+		kind:        record.Timeout,
+		rank:        rankSignal,
+		complete:    withStoppedTest,
+		patterns:    []string{`(Timeout) \(\d+:\d\d:\d\d[\d.]*\)!`},
 	},
 	{
 		// A program may catch this one, and a test's assertion says more.

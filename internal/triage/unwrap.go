@@ -14,6 +14,9 @@ import (
 //
 // Scheme v1 reads those lines as they are, so later schemes read a copy of the document without the wrapping.
 
+// Gradle gives these words a line of their own, above the exception.
+const bareCause = "Caused by:"
+
 var (
 	processName = regexp.MustCompile(`^(?:\[(?:rank|default)\d+\]: ?|\[\d+,\d+\]<std(?:out|err)>:|\([\w.:-]+ pid=\d+(?:, ip=[\d.]+)?\) )+`)
 	// What torch and NCCL log and carry on after.
@@ -56,7 +59,9 @@ func (d *document) hasWrapping() bool {
 		switch {
 		case l.indented && strings.Contains(l.text, "Traceback (most"):
 			return true
-		case strings.HasPrefix(l.text, "Cause: "), isNativeNotice(l.text), processNameEnd(l.text) > 0:
+		case strings.HasPrefix(l.text, "Cause: "), l.text == bareCause:
+			return true
+		case isNativeNotice(l.text), processNameEnd(l.text) > 0:
 			return true
 		}
 	}
@@ -80,6 +85,8 @@ func processNameEnd(text string) int {
 type unwrapper struct {
 	margin  int  // the column of the last "Traceback", while lines stay at it or to its right
 	inGroup bool // inside an exception group's drawing
+
+	afterBareCause bool
 }
 
 func (u *unwrapper) unwrap(old line) line {
@@ -113,9 +120,10 @@ func (u *unwrapper) unwrap(old line) line {
 		l.indented = false
 	}
 	cause, ok := strings.CutPrefix(l.text, "Cause: ")
-	if ok && javaException.MatchString(cause) {
+	if (ok || u.afterBareCause) && javaException.MatchString(cause) {
 		l.text = "Caused by: " + cause
 	}
+	u.afterBareCause = l.text == bareCause
 	return l
 }
 
