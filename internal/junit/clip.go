@@ -26,8 +26,9 @@ var (
 	reference   = regexp.MustCompile(`^#(x[0-9a-fA-F]+|[0-9]+);`)
 )
 
-// decode returns in as UTF-8 that encoding/xml can read in bounded memory.
-func decode(in io.Reader) (io.Reader, error) {
+// decode returns in as UTF-8 that encoding/xml can read in bounded memory. While wantsText says no,
+// little is left of the text between the tags, which is most of a report.
+func decode(in io.Reader, wantsText func() bool) (io.Reader, error) {
 	raw := bufio.NewReader(in)
 	head, err := raw.Peek(256)
 	if err != nil && !errors.Is(err, io.EOF) {
@@ -43,7 +44,7 @@ func decode(in io.Reader) (io.Reader, error) {
 		}
 		charset = enc.NewDecoder()
 	}
-	c := &clipper{in: bufio.NewReaderSize(transform.NewReader(raw, unicode.BOMOverride(charset)), 64<<10)}
+	c := &clipper{in: bufio.NewReaderSize(transform.NewReader(raw, unicode.BOMOverride(charset)), 64<<10), wantsText: wantsText}
 	return transform.NewReader(c, runes.Map(legal)), nil
 }
 
@@ -65,11 +66,13 @@ type clipper struct {
 	in  *bufio.Reader
 	out bytes.Buffer
 	err error
+
+	wantsText func() bool
 }
 
 func (c *clipper) Read(p []byte) (int, error) {
 	for c.out.Len() < len(p) && c.err == nil {
-		c.err = c.text("<", true)
+		c.err = c.text("<", true, c.textRoom())
 		if c.err == nil {
 			c.err = c.markup()
 		}
@@ -80,13 +83,20 @@ func (c *clipper) Read(p []byte) (int, error) {
 	return 0, c.err
 }
 
+func (c *clipper) textRoom() int {
+	if c.wantsText() {
+		return maxText
+	}
+	return len("![CDATA[") // which is copied as text
+}
+
 // markup copies what follows a "<".
 func (c *clipper) markup() error {
 	next, _ := c.in.Peek(8)
 	switch {
 	case bytes.HasPrefix(next, []byte("![CDATA[")):
 		c.out.WriteByte('<')
-		err := c.text("]]>", false)
+		err := c.text("]]>", false, c.textRoom())
 		c.out.WriteString("]]>")
 		return err
 	case bytes.HasPrefix(next, []byte("!--")):
@@ -106,7 +116,7 @@ func (c *clipper) markup() error {
 		case '>':
 			return nil
 		case '"', '\'':
-			if err := c.text(string(b), true); err != nil {
+			if err := c.text(string(b), true, maxText); err != nil {
 				return err
 			}
 			c.out.WriteByte(b)
@@ -117,14 +127,12 @@ func (c *clipper) markup() error {
 
 // skip consumes the input through end, and copies none of it.
 func (c *clipper) skip(end string) error {
-	defer c.out.Truncate(c.out.Len())
-	return c.text(end, false)
+	return c.text(end, false, 0)
 }
 
-// text consumes the input through end, and copies at most maxText bytes of what came before it.
+// text consumes the input through end, and copies at most room bytes of what came before it.
 // The text is escaped if &, < and > have a meaning in it, which they do not in CDATA.
-func (c *clipper) text(end string, escaped bool) error {
-	room := maxText
+func (c *clipper) text(end string, escaped bool, room int) error {
 	for {
 		_, err := c.in.Peek(len(end))
 		if err != nil {

@@ -54,7 +54,7 @@ type Case struct {
 
 // Add reads one file into the report. After an error, the report holds what came before it.
 func (r *Report) Add(in io.Reader) error {
-	text, err := decode(in)
+	text, err := decode(in, func() bool { return len(r.Failures) < record.MaxFailures })
 	if err != nil {
 		return fmt.Errorf("reading a JUnit report: %w", err)
 	}

@@ -10,9 +10,9 @@ import (
 	"faultline/internal/record"
 )
 
-// night has 2,000 cells of 20 examples, with 1,000 tests each. Every example gains a test a week, and in one
+// largeNight has 2,000 cells of 20 examples, with 1,000 tests each. Every example gains a test a week, and in one
 // cell of ten three tests fail, other ones each month.
-func night(n int) *record.Run {
+func largeNight(n int) *record.Run {
 	started := time.Date(2030, 1, 1+n, 3, 0, 0, 0, time.UTC)
 	run := &record.Run{ID: NewID(started), Started: started}
 	for example := range 20 {
@@ -52,10 +52,10 @@ func BenchmarkAYearOfHistory(b *testing.B) {
 	const year = 360 // the next night, other tests begin to fail
 	h := history.New()
 	for n := range year {
-		h.Add(night(n))
+		h.Add(largeNight(n))
 	}
 	dir := Dir(b.TempDir())
-	tonight := night(year)
+	tonight := largeNight(year)
 	for b.Loop() {
 		b.StopTimer()
 		if err := WriteJSON(dir.Path(historyFile), h.Document()); err != nil {

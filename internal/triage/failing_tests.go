@@ -77,17 +77,20 @@ func (e *parsedEvidence) diagnoseLogged(t loggedTest) diagnosis {
 	return diag
 }
 
+// maxAliased is how many of a step's failures also get the signature that scheme 1 would have given each alone.
+const maxAliased = 1000
+
 func (e *parsedEvidence) diagnoseReported() []diagnosis {
 	if e.Tests == nil {
 		return nil
 	}
 	byName := func(a, b junit.Case) int { return cmp.Compare(a.Name, b.Name) }
 	var all []diagnosis
-	for _, failure := range slices.SortedStableFunc(slices.Values(e.Tests.Failures), byName) {
-		all = append(all, e.diagnoseFailure(failure))
+	for i, failure := range slices.SortedStableFunc(slices.Values(e.Tests.Failures), byName) {
+		all = append(all, e.diagnoseFailure(failure, i < maxAliased))
 	}
 	for _, failure := range slices.SortedStableFunc(slices.Values(e.Tests.Flaky), byName) {
-		diag := e.diagnoseFailure(failure)
+		diag := e.diagnoseFailure(failure, false)
 		diag.flaky = true
 		all = append(all, diag)
 	}
@@ -98,10 +101,10 @@ func (e *parsedEvidence) diagnoseReported() []diagnosis {
 var anyException = regexp.MustCompile(`^(?:[a-z_]\w*\.)*[A-Z][\w$]*[a-z][\w$]*: \S`)
 
 // diagnoseFailure explains one failure of a report.
-func (e *parsedEvidence) diagnoseFailure(failure junit.Case) diagnosis {
+func (e *parsedEvidence) diagnoseFailure(failure junit.Case, withAlias bool) diagnosis {
 	d := caseDocument(failure)
 	var earlier []diagnosis
-	if !failure.Inferred {
+	if withAlias && !failure.Inferred {
 		earlier = append(earlier, e.diagnoseCase(d, failure, 1))
 	}
 	fuller := failure

@@ -16,6 +16,12 @@ type maskRule struct {
 	re          *regexp.Regexp
 	replacement string
 	replaceFunc func(match string) string // instead of replacement
+	literals    []string                  // every match holds one of these, which spares most texts the regular expression
+}
+
+func (m maskRule) needs(literals ...string) maskRule {
+	m.literals = literals
+	return m
 }
 
 // maskRules apply in order. Digits that are part of a name stay, so that test_int8 is not test_int16.
@@ -28,43 +34,46 @@ var maskRules = sync.OnceValue(func() []maskRule {
 	}
 	return []maskRule{
 		// Quotation marks, which depend on the locale.
-		replace("[‘’`\"“”]", "'"),
+		replace("[‘’`\"“”]", "'").needs("‘", "’", "`", `"`, "“", "”"),
 		// What tools append to a message.
-		replace(` -> \[Help \d+\]| \(\w+\.(?:scala|java):\d+\)$| \[-[Wf][\w=+-]+\]$| \(core dumped\)`, ""),
+		replace(` -> \[Help \d+\]| \(\w+\.(?:scala|java):\d+\)$| \[-[Wf][\w=+-]+\]$| \(core dumped\)`, "").needs(" -> ", " (", " [-"),
 		// Dates.
-		replace(`\b(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun),? (?:\d+ )?[A-Z][a-z]{2}\b|\b(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec) +\d+\b|\d [AP]M\b`, "0"),
+		replace(`\b(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun),? (?:\d+ )?[A-Z][a-z]{2}\b|\b(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec) +\d+\b|\d [AP]M\b`, "0").
+			needs("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun", "Jan", "Feb", "Ma", "Apr", "Ju", "Aug", "Sep", "Oct", "Nov", "Dec", " AM", " PM"),
 		// The scheme and host of a URL.
-		replace(`\b[a-z][a-z0-9+]*://[^\s/'()]*`, " /"),
+		replace(`\b[a-z][a-z0-9+]*://[^\s/'()]*`, " /").needs("://"),
 		// UUIDs.
-		replace(`(?i)[0-9a-f]{8}(?:[-_][0-9a-f]{4}){3}[-_][0-9a-f]{12}`, "0"),
+		replace(`(?i)[0-9a-f]{8}(?:[-_][0-9a-f]{4}){3}[-_][0-9a-f]{12}`, "0").needs("-", "_"),
 		// A ClassCastException, as JDK 8 words it.
-		replace(`class (\S+ cannot be cast to )class (\S+).*`, "$1$2"),
+		replace(`class (\S+ cannot be cast to )class (\S+).*`, "$1$2").needs(" cannot be cast"),
 		// Spark's task and executor.
-		replace(`\(TID \d+[^)]*\)(?: \([^)]*executor[^)]*\))?`, ""),
+		replace(`\(TID \d+[^)]*\)(?: \([^)]*executor[^)]*\))?`, "").needs("(TID"),
 		// mktemp's names.
-		replaceFunc(`/tmp/[\w-]+[.-][A-Za-z0-9]{6,10}\b`, maskTempName),
+		replaceFunc(`/tmp/[\w-]+[.-][A-Za-z0-9]{6,10}\b`, maskTempName).needs("/tmp/"),
 		// Of a path, only the file's name stays.
-		replace(`(^|[\s'(\[=<,:])(?:[A-Z]:\\|~?/|\.\.?/)(?:[^\s/\\'():,]*[/\\])*`, "$1"),
-		replace(`(?:[\w.+-]+/)+([\w.+-]+\.(?:c|cc|cpp|cxx|cu|cuh|h|hpp|inl|o|so|a|py|java|scala|jar|txt|cmake|log|xml))\b`, "$1"),
+		replace(`(^|[\s'(\[=<,:])(?:[A-Z]:\\|~?/|\.\.?/)(?:[^\s/\\'():,]*[/\\])*`, "$1").needs("/", `:\`),
+		replace(`(?:[\w.+-]+/)+([\w.+-]+\.(?:c|cc|cpp|cxx|cu|cuh|h|hpp|inl|o|so|a|py|java|scala|jar|txt|cmake|log|xml))\b`, "$1").needs("/"),
 		// Other temporary names.
-		replace(`\btmp[._-]?\w{6,}|\bcc\w{6}\.(?:o|s|ltrans\w*)\b|\b(?:pip-[a-z]+(?:-[a-z]+)?|cmTC|TryCompile)[_-]\w+|\bpart-\d[\w-]+`, "tmp"),
-		replaceFunc(`\b[A-Za-z][\w-]*[.-][A-Za-z0-9]{6,10}\b`, maskRandomSuffix),
+		replace(`\btmp[._-]?\w{6,}|\bcc\w{6}\.(?:o|s|ltrans\w*)\b|\b(?:pip-[a-z]+(?:-[a-z]+)?|cmTC|TryCompile)[_-]\w+|\bpart-\d[\w-]+`, "tmp").
+			needs("tmp", ".o", ".s", ".ltrans", "pip-", "cmTC", "TryCompile", "part-"),
+		replaceFunc(`\b[A-Za-z][\w-]*[.-][A-Za-z0-9]{6,10}\b`, maskRandomSuffix).needs(".", "-"),
 		// Hosts and ports.
 		replaceFunc(`\b[A-Za-z][\w-]*(?:\.[\w-]+)*:\d{2,5}\b`, maskHost),
-		replace(`\b(?:ip|runner|node|worker|host|executor|fv-az|gpu)-?\d[\w.-]*`, "0"),
+		replace(`\b(?:ip|runner|node|worker|host|executor|fv-az|gpu)-?\d[\w.-]*`, "0").
+			needs("ip", "runner", "node", "worker", "host", "executor", "fv-az", "gpu"),
 		// Addresses and hashes.
-		replace(`0[xX][0-9a-fA-F]+|@[0-9a-f]{5,}\b`, "0"),
+		replace(`0[xX][0-9a-fA-F]+|@[0-9a-f]{5,}\b`, "0").needs("0x", "0X", "@"),
 		replaceFunc(`\b[0-9a-f]{7,}\b`, maskHash),
 		// Numbers that name an error stay: joined to the word, they escape the masks below.
 		replace(`(?i)\b(code|signal|status|errno|xid|error)[ :=]+(\d{1,3})\b([^.:]|$)`, "${1}_is$2$3"),
 		// C++ inline namespaces and ABI tags.
-		replace(`\b(?:CUB|THRUST)_\d+\w*::|\b__\d+::|\b__cxx11::|\[abi:\w+\]`, ""),
+		replace(`\b(?:CUB|THRUST)_\d+\w*::|\b__\d+::|\b__cxx11::|\[abi:\w+\]`, "").needs("::", "[abi:"),
 		// Scala suffixes.
-		replace(`_(?:2\.1\d|3\b)`, ""),
+		replace(`_(?:2\.1\d|3\b)`, "").needs("_2.1", "_3"),
 		// A version that is joined to its product's name.
 		replace(`(?i)(^|[^a-z])(jdk|openjdk|java|cuda|cu|scala|spark|hadoop|gcc|g\+\+|clang|python|py|cp|cpython|sm|compute|GLIBC|GLIBCXX|CXXABI|debian|ubuntu|rocky|rockylinux)[-_]?\d[\d.]*`, "$1$2"),
 		// Generated names: lambdas, anonymous classes, Py4J's objects and Spark's columns.
-		replace(`\$\$Lambda[\w$/]*|\$\d+`, "$$"),
+		replace(`\$\$Lambda[\w$/]*|\$\d+`, "$$").needs("$"),
 		replace(`\bo\d+\.|#\d+L?\b`, ""),
 		// Versions and long numbers.
 		replace(`\d+(?:\.\d+)+(?:[-+_.]?(?i:snapshot|final|release|(?:rc|m|a|b|alpha|beta|dev|post|preview)\.?\d*\b|\d+))*|\d{4,}`, "0"),
@@ -73,9 +82,9 @@ var maskRules = sync.OnceValue(func() []maskRule {
 		// Runs of masked numbers, such as a time of day.
 		replace(`0(?:[\s.,:/_+-]*0)+`, "0"),
 		// A shared library's version.
-		replace(`[-_.]?0*(\.so)[.0]*`, "$1"),
+		replace(`[-_.]?0*(\.so)[.0]*`, "$1").needs(".so"),
 		// The slashes in a class's name.
-		replace(`\b/\b`, "."),
+		replace(`\b/\b`, ".").needs("/"),
 		// White space.
 		replace(`\s+`, " "),
 	}
@@ -87,7 +96,7 @@ func mask(scheme int, s string, values []string) string {
 	s = maskValues(s, values)
 	for _, m := range maskRules() {
 		switch {
-		case !m.inScheme(scheme):
+		case !m.inScheme(scheme), m.literals != nil && !containsAny(s, m.literals):
 		case m.replaceFunc != nil:
 			s = m.re.ReplaceAllStringFunc(s, m.replaceFunc)
 		default:

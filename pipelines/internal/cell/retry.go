@@ -72,7 +72,7 @@ func withRetry(result, next record.Cell) record.Cell {
 	if len(standing) == 0 {
 		result.Status = record.Flaky
 	}
-	all := append(standing, flaky...)
+	all := slices.Concat(standing, flaky)
 	result.SetFailures(all[:min(len(all), record.MaxFailures)])
 	return result
 }
