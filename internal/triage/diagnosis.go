@@ -36,7 +36,7 @@ type diagnosis struct {
 	aliasIdentity  []string // the identity that less evidence would give, or nil
 	nameless       bool     // only its test tells it from others
 	local          bool     // its identity holds only inside its example
-	signedTest     string   // in place of test, if it took its reason from outside
+	signedTest     *string  // in place of test, if it took its reason from outside
 
 	// Of a failing test.
 	inTest     bool

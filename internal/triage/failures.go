@@ -1,7 +1,6 @@
 package triage
 
 import (
-	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -73,7 +72,7 @@ func (e *parsedEvidence) withRest(tests []diagnosis, logged []loggedTest) []diag
 		next = slices.IndexFunc(tests, func(t diagnosis) bool { return t.firstLine > broke.line })
 	}
 	for i, t := range tests {
-		if t.rank <= rankSymptom || i == next && t.rank < broke.rank {
+		if t.mayBeSymptomOf(broke) || i == next && t.rank < broke.rank {
 			tests[i] = t.because(broke)
 		}
 	}
@@ -83,9 +82,27 @@ func (e *parsedEvidence) withRest(tests []diagnosis, logged []loggedTest) []diag
 	return append([]diagnosis{broke}, tests...)
 }
 
+// atRunTime are the faults that running code meets.
+var atRunTime = []record.Kind{
+	record.JNILink, record.MissingClass, record.BinaryIncompat, record.JDKMismatch,
+	record.CUDARuntime, record.OutOfMemory, record.GPUDriver, record.Network, record.DiskFull,
+}
+
+// mayBeSymptomOf reports whether a test gives no reason of its own, and may have failed of the other.
+func (diag diagnosis) mayBeSymptomOf(other diagnosis) bool {
+	switch {
+	case diag.rank > rankSymptom:
+		return false
+	case other.crash != nil:
+		return true
+	}
+	cameFirst := other.line > 0 && (diag.firstLine == 0 || other.line < diag.firstLine)
+	return cameFirst && (other.byUserRule || other.kind == record.Toolchain || slices.Contains(atRunTime, other.kind))
+}
+
 // because returns a test's diagnosis with the reason of another.
 func (diag diagnosis) because(reason diagnosis) diagnosis {
-	reason.signedTest = cmp.Or(reason.test, "\x00") // so that all tests with this reason share its signature
+	reason.signedTest = new(reason.test) // so that all tests with this reason share its signature
 	reason.test = diag.test
 	reason.inTest = true
 	reason.firstLine = diag.firstLine
@@ -120,6 +137,7 @@ func (e *parsedEvidence) breakage(tests []diagnosis) (diagnosis, bool) {
 		broke.rank = rankUser * 2 // no line of a log says more
 		return broke, true
 	}
+	broke = e.pastSummaries(broke)
 	if e.isOwnFailure(broke, tests) {
 		return broke, true
 	}
@@ -131,6 +149,23 @@ func (e *parsedEvidence) breakage(tests []diagnosis) (diagnosis, bool) {
 	broke, found := e.log.byExitCode(e.ExitCode, e.log.likeliestLine())
 	broke.rank = rankIndirect
 	return broke, found
+}
+
+// pastSummaries looks behind a runner's "1 failed", which outranks the error of a later command.
+func (e *parsedEvidence) pastSummaries(diag diagnosis) diagnosis {
+	const maxSummaries = 10
+	for range maxSummaries {
+		i := e.log.indexOf(diag.line)
+		if diag.kind != record.TestFailure || diag.rank != rankToolFailed || i < 0 {
+			break
+		}
+		var later []int
+		for j := i + 1; j < len(e.log.lines); j++ {
+			later = append(later, j)
+		}
+		diag = e.log.part("", later, nil).diagnose(e.rules, e.rules.scheme)
+	}
+	return diag
 }
 
 // isOwnFailure reports whether a diagnosis of the rest of the log is more than an echo of the failing tests.
@@ -180,10 +215,6 @@ func (d *document) endedProgram(diag diagnosis) bool {
 
 // printedByATest reports whether the diagnosis is of a fault that running code meets, and no build tool's own error.
 func (d *document) printedByATest(diag diagnosis) bool {
-	atRunTime := []record.Kind{
-		record.JNILink, record.MissingClass, record.BinaryIncompat, record.JDKMismatch,
-		record.CUDARuntime, record.OutOfMemory, record.GPUDriver, record.Network, record.DiskFull,
-	}
 	i := d.indexOf(diag.line)
 	if i < 0 || d.lines[i].tag == tagError {
 		return false

@@ -63,7 +63,8 @@ func (s *signer) sign(scheme int, diag diagnosis, place string) string {
 		parts = append(parts, maskTestName(diag.test, s.values))
 	case scheme == 1:
 	case diag.reach() == inTest:
-		parts = append(parts, place, maskOwnValues(record.TestID(cmp.Or(diag.signedTest, diag.test)), s.values))
+		test := *cmp.Or(diag.signedTest, &diag.test)
+		parts = append(parts, place, maskOwnValues(record.TestID(test), s.values))
 	case diag.reach() == inStep:
 		parts = append(parts, place)
 	}

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"faultline/internal/record"
+	"faultline/reporters/internal/text"
 	"faultline/reporters/internal/view"
 )
 
@@ -100,7 +101,7 @@ func trackedTests(c view.Cause) []trackedTest {
 	const maxTests, maxName = 5, 300
 	var tests []trackedTest
 	for _, f := range c.Tests() {
-		if id := record.TestID(f.Test); len(id) <= maxName {
+		if id := record.TestID(f.Test); len(id) <= maxName && text.Line(id) == id {
 			tests = append(tests, trackedTest{Name: id, Stage: f.Stage, Among: f.Among})
 		}
 	}

@@ -11,6 +11,7 @@ import (
 
 	"faultline/internal/matrix"
 	"faultline/internal/record"
+	"faultline/internal/redact"
 	"faultline/internal/state"
 	"faultline/pipelines/internal/engine"
 	"faultline/pipelines/internal/tree"
@@ -35,6 +36,9 @@ func (t *Trial) exportTree(fetch engine.Fetch) error {
 		found, err := t.machine.Secrets.In(content)
 		if found {
 			return permanentf("the build is not exported, because its file %s holds a secret", name)
+		}
+		if errors.Is(err, redact.ErrUnchecked) {
+			return permanentf("the build is not exported, because of its file %s: %v", name, err)
 		}
 		return err
 	})

@@ -51,7 +51,7 @@ trap : TERM
 } >/dev/null 2>&1 &
 
 record before
-: >"$fl_tree/started" # a report that is older than this is not the script's
+{ true >"$fl_tree/started"; } 2>/dev/null # a report that is older than this is not the script's
 [ -s "$fl_io/out/status" ] || enter "$@" "$fl_io/script"
 fl_status=$?
 if [ ! -s "$fl_io/out/status" ]; then

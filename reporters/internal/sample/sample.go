@@ -108,7 +108,15 @@ func Everywhere(s string) *record.Run {
 			Past: &record.Past{Trend: record.TrendOngoing, Since: s, LastGreen: s, Changes: changes},
 		}
 		if status.Fails() {
-			c.Failure = f
+			first := *f
+			first.InTest = true
+			first.Trend = record.TrendNew
+			first.Reason = s
+			second := first
+			second.Test = s + "2"
+			c.SetFailures([]record.Failure{first, second})
+			c.Warnings = []string{s}
+			c.Past.Fixed = []record.Fixed{{Test: s + "3", Signature: s}}
 		}
 		run.Cells = append(run.Cells, c)
 	}
