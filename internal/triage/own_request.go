@@ -22,18 +22,39 @@ var (
 	packageManager = regexp.MustCompile(`Could not (?:transfer|install packages|fetch URL|GET|HEAD)|download error|[Dd]ownload error \(|Retrying \(Retry|` +
 		`while getting|HTTP status|pip\._vendor|^npm |^E: |Conda|unable to access|Server access|SERVER ERROR|status_string`)
 
-	localHost = regexp.MustCompile(`\blocalhost\b|\b127\.\d+\.\d+\.\d+|\b0\.0\.0\.0|\[::1\]|testserver`)
-	mocked    = regexp.MustCompile(`(?i)mock|side_effect|monkeypatch|\bresponses\b|httpretty|\bmoto\b|\brespx\b|injected|simulated|\bfake`)
-	// Libraries whose only requests are downloads, and files that one downloads.
-	downloader = regexp.MustCompile(`huggingface|HfHub|hf_hub|urlretrieve|\bpooch\b|torch/hub|torchvision/datasets|sklearn/datasets|nltk|pip/_|` +
-		`wrapper\.(?:Default)?Download|\.wagon\.|\.aether\.|coursier\.|\.ivy\.|` +
-		`(?:https?:/|url: )/\S+\.(?:tgz|tar|gz|xz|bz2|zst|zip|jar|pom|whl|conda|deb|rpm|safetensors|pth?|onnx|npz)\b`)
-	downloadWord = regexp.MustCompile(`(?i)download|fetch|mirror|\bwget\b`)
 	lookupFailed = regexp.MustCompile(dnsError + `|UnknownHost|getaddrinfo|Network is unreachable`)
-
-	httpFrame = regexp.MustCompile(`urllib|http/client\.py|httpcore|httpx|sun\.net\.www\.|org\.apache\.h(?:ttp|c)\.|okhttp3\.|java\.net\.http`)
-	anyURL    = regexp.MustCompile(`https?://[^\s'"<>()]+`)
+	archiveURL   = regexp.MustCompile(`^(?:://|url: /)\S+\.(?:tgz|tar|gz|xz|bz2|zst|zip|jar|pom|whl|conda|deb|rpm|safetensors|pth?|onnx|npz)\b`)
+	anyURL       = regexp.MustCompile(`https?://[^\s'"<>()]+`)
 )
+
+// Words in a request's context, in lower case. A context can be hundreds of lines, too many for a regular expression.
+var (
+	localHosts = []string{"localhost", "127.0.0.", "127.0.1.", "0.0.0.0", "[::1]", "testserver"}
+	mockWords  = []string{"mock", "side_effect", "monkeypatch", "/responses/", "httpretty", "/moto/", "respx", "injected", "simulated", "fake"}
+	// Libraries whose only requests are downloads.
+	downloaders = []string{
+		"huggingface", "hfhub", "hf_hub", "urlretrieve", "pooch", "torch/hub", "torchvision/datasets", "sklearn/datasets", "nltk",
+		"pip/_", "wrapper.download", "wrapper.defaultdownload", ".wagon.", ".aether.", "coursier.", ".ivy.",
+	}
+	downloadWords = []string{"download", "fetch", "mirror", "wget"}
+	httpLibraries = []string{"urllib", "http/client.py", "httpcore", "httpx", "sun.net.www.", "org.apache.http.", "org.apache.hc.", "okhttp3.", "java.net.http"}
+)
+
+// namesDownload reports whether a context names a downloader, or the URL of a file that one downloads.
+func namesDownload(context string) bool {
+	if containsAny(context, downloaders) {
+		return true
+	}
+	for text := range strings.Lines(context) {
+		for _, start := range []string{"://", "url: /"} {
+			at := strings.Index(text, start)
+			if at >= 0 && archiveURL.MatchString(text[at:]) {
+				return true
+			}
+		}
+	}
+	return false
+}
 
 // blamesServer reports whether r is a built-in rule that takes a failed request for a failed download.
 func (r *rule) blamesServer() bool {
@@ -51,19 +72,19 @@ func (d *document) isOwnRequest(i int) bool {
 	context := d.requestContext(i)
 	switch {
 	case l.test == 0:
-		return localHost.MatchString(context) && !downloader.MatchString(context) && !downloadWord.MatchString(context)
-	case mocked.MatchString(context):
+		return containsAny(context, localHosts) && !namesDownload(context) && !containsAny(context, downloadWords)
+	case containsAny(context, mockWords):
 		return true
 	case !isGeneral:
-		return localHost.MatchString(l.text)
-	case localHost.MatchString(context):
+		return containsAny(l.text, localHosts)
+	case containsAny(context, localHosts):
 		return true
 	}
-	return !downloader.MatchString(context) && !lookupFailed.MatchString(l.text)
+	return !namesDownload(context) && !lookupFailed.MatchString(l.text)
 }
 
-// requestContext returns the text that may show what was requested at line i: the test's report, or else
-// the stack trace and the lines next to it.
+// requestContext returns, in lower case, the text that may show what was requested at line i: the test's report,
+// or else the stack trace and the lines next to it.
 func (d *document) requestContext(i int) string {
 	const reach = 300
 	test := d.lines[i].test
@@ -99,11 +120,11 @@ func (d *document) requestContext(i int) string {
 			b.WriteByte('\n')
 		}
 	}
-	return b.String()
+	return strings.ToLower(b.String())
 }
 
 func inHTTPClient(d *document, i int) bool {
-	return httpFrame.MatchString(d.requestContext(i))
+	return containsAny(d.requestContext(i), httpLibraries)
 }
 
 func noTestFailed(d *document, _ int) bool {
