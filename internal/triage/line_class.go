@@ -44,14 +44,33 @@ func classify(l *line) lineClass {
 	if level != "" {
 		return classOfRecord(level, l.text)
 	}
-	if echoedSource.MatchString(head) || warning.MatchString(head) {
+	if echoedSource.MatchString(head) || mayBeWarning(head) && warning.MatchString(head) {
 		return noise
+	}
+	if !mayBeLogRecord(head) {
+		return ordinary
 	}
 	m := logRecord.FindStringSubmatch(head)
 	if m == nil {
 		return ordinary
 	}
 	return classOfRecord(m[1]+m[2]+m[3], l.text)
+}
+
+// mayBeWarning and mayBeLogRecord spare most lines the regular expressions. Each is true wherever its expression matches.
+func mayBeWarning(text string) bool {
+	starts := []string{"[", "-- ", "npm ", "CMake ", "warning", "info", "WARNING", "checking ", "SKIPPED", "XFAIL", "XPASS", "PASSED", "Exception "}
+	return strings.Contains(text, ":") || slices.ContainsFunc(starts, func(start string) bool { return strings.HasPrefix(text, start) })
+}
+
+func mayBeLogRecord(text string) bool {
+	levels := []string{"TRACE", "DEBUG", "INFO", "WARN", "ERROR", "SEVERE", "[trace", "[debug", "[info", "[warn", "[error"}
+	if containsAny(text, levels) {
+		return true
+	}
+	// glog's level is one letter, after an optional time.
+	rest := strings.TrimLeft(text, "0123456789:. -")
+	return rest != "" && strings.ContainsAny(rest[:1], "IWE")
 }
 
 func classOfRecord(level, text string) lineClass {

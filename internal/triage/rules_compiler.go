@@ -1,10 +1,23 @@
 package triage
 
-import "faultline/internal/record"
+import (
+	"slices"
+
+	"faultline/internal/record"
+)
 
 // inCompiler recognizes an exception of the compiler's own by its frames, or by what the build tool says around it.
 func inCompiler(d *document, i int) bool {
-	return hasCompilerFrames(d, i) && !hasREPLFrames(d, i) || compilerContext(d, i)
+	if mayNameCompiler(d, i) && hasCompilerFrames(d, i) && !hasREPLFrames(d, i) {
+		return true
+	}
+	return compilerContext(d, i)
+}
+
+// mayNameCompiler spares most stack traces the regular expression of hasCompilerFrames.
+func mayNameCompiler(d *document, i int) bool {
+	words := []string{"scala.tools.", "dotty.", "javac", "scala.reflect.", "while compiling"}
+	return slices.ContainsFunc(d.lines[i+1:min(len(d.lines), i+15)], func(l line) bool { return containsAny(l.text, words) })
 }
 
 var (

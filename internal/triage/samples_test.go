@@ -76,3 +76,14 @@ func TestEveryPatternHasNeedles(t *testing.T) {
 		t.Errorf("%s has no literal of %d bytes, so it would be run on every line", builtinRules().patterns[p].re, gramSize)
 	}
 }
+
+func TestShortcutsSpareOnlyLinesThatCannotMatch(t *testing.T) {
+	for _, s := range allSamples(t) {
+		for raw := range strings.Lines(s.log) {
+			text := parseLine(raw, 1).text
+			if warning.MatchString(text) && !mayBeWarning(text) || logRecord.MatchString(text) && !mayBeLogRecord(text) {
+				t.Errorf("%q is spared, but matches", text)
+			}
+		}
+	}
+}
