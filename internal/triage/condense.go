@@ -36,11 +36,10 @@ const (
 // condense reads a log of any length into a document of bounded size.
 func condense(in io.Reader, rules *ruleSet) (*document, error) {
 	c := condenser{
-		rules:      rules,
-		doc:        new(document),
-		lineNumber: 1,
-		usage:      make([]patternUsage, len(rules.patterns)),
-		seen:       map[uint64]bool{},
+		rules:   rules,
+		all:     newExtract(),
+		scheme1: newExtract(),
+		usage:   make([]patternUsage, len(rules.patterns)),
 	}
 	var escapes escapeFilter
 	buf := make([]byte, 0, 64<<10) // most logs never need the full buffer
@@ -53,7 +52,7 @@ func condense(in io.Reader, rules *ruleSet) (*document, error) {
 			if errors.Is(err, io.EOF) {
 				err = nil
 			}
-			return c.doc, err
+			return c.all.doc, err
 		}
 		switch {
 		case len(buf) < cap(buf):
@@ -67,15 +66,42 @@ func condense(in io.Reader, rules *ruleSet) (*document, error) {
 
 // A condenser picks windows from the middle of a long log. Its offsets are into the buffer.
 type condenser struct {
-	rules      *ruleSet
+	rules    *ruleSet
+	searched int            // up to this offset; 0 until the buffer first slides
+	blocks   int            // searched so far
+	usage    []patternUsage // by pattern
+
+	// One more window could change the signature that scheme 1 gives a log, so that scheme has an extract of its
+	// own, which only its patterns add to. Those of later schemes spend the budgets of the other.
+	all, scheme1 *extract
+}
+
+// An extract is what is kept of a log, with the budgets that all its patterns share.
+type extract struct {
 	doc        *document
-	searched   int // up to this offset; 0 until the buffer first slides
 	consumed   int // kept or skipped up to this offset
 	lineNumber int // of the line at consumed
-	blocks     int // searched so far
 	keptBytes  int
-	usage      []patternUsage  // by pattern
+	hits       int             // in this block
 	seen       map[uint64]bool // hashes of the texts tried
+}
+
+func newExtract() *extract {
+	return &extract{doc: new(document), lineNumber: 1, seen: map[uint64]bool{}}
+}
+
+// budgetOf returns the extract whose budgets a pattern spends.
+func (c *condenser) budgetOf(p int) *extract {
+	if c.rules.patterns[p].rule.inScheme(1) {
+		return c.scheme1
+	}
+	return c.all
+}
+
+// keep adds a window to both extracts.
+func (c *condenser) keep(buf []byte, start, end int) {
+	c.all.keep(buf, start, end)
+	c.scheme1.keep(buf, start, end)
 }
 
 // patternUsage is how much of its budget a pattern has spent.
@@ -95,21 +121,25 @@ func (c *condenser) slide(buf []byte) []byte {
 	end := len(buf) - keepEnds
 	c.search(buf, end)
 	drop := end - maxTrace
-	c.advance(buf, drop)
+	for _, e := range []*extract{c.all, c.scheme1} {
+		e.advance(buf, drop)
+		e.consumed -= drop
+	}
 	c.searched = maxTrace
-	c.consumed -= drop
 	return buf[:copy(buf, buf[drop:])]
 }
 
 // finish takes the last buffer, which is the whole log if it never slid.
 func (c *condenser) finish(buf []byte) {
 	if c.searched == 0 {
-		c.keep(buf, 0, len(buf))
+		c.all.keep(buf, 0, len(buf))
 	} else {
 		c.search(buf, len(buf)-keepEnds)
 		c.keep(buf, lineStart(buf, max(0, len(buf)-keepEnds)), len(buf))
+		c.scheme1.doc.mark("")
+		c.all.doc.scheme1 = c.scheme1.doc
 	}
-	c.doc.mark("")
+	c.all.doc.mark("")
 }
 
 // search keeps a window around each match from c.searched to end, as far as the budgets allow.
@@ -120,19 +150,17 @@ func (c *condenser) search(buf []byte, end int) {
 		c.usage[p].resumeAt = 0
 	}
 	spent := make([]bool, len(c.usage))
-	for p, pattern := range c.rules.patterns {
-		// Every scheme reads this document, so a window that only a later one asks for would change v1's signature.
-		spent[p] = !pattern.rule.inScheme(1)
-	}
-	allHits := 0
+	c.all.hits = 0
+	c.scheme1.hits = 0
 	c.rules.prefilter.scan(buf, c.searched, end, spent, func(p, at int) {
 		used := &c.usage[p]
 		if at < used.resumeAt {
 			return
 		}
 		used.hits++
-		allHits++
-		outOfHits := allHits > sharedHits && used.hits > ownHits
+		budget := c.budgetOf(p)
+		budget.hits++
+		outOfHits := budget.hits > sharedHits && used.hits > ownHits
 		spent[p] = outOfHits || used.windows >= maxWindows || used.tries >= firstTries+c.blocks
 		if !spent[p] {
 			c.tryHit(buf, p, at)
@@ -157,7 +185,7 @@ func (c *condenser) tryHit(buf []byte, p, at int) {
 	stop := lineEnd(buf, at)
 	used.resumeAt = min(stop, at+shapeBytes)
 	// The text starts before the line does, since the same exception is harmless after a warning and fatal elsewhere.
-	if !c.isNew(p, buf[max(0, at-shapeBytes):used.resumeAt]) {
+	if !c.budgetOf(p).isNew(p, buf[max(0, at-shapeBytes):used.resumeAt]) {
 		return
 	}
 	used.tries++
@@ -166,8 +194,14 @@ func (c *condenser) tryHit(buf []byte, p, at int) {
 		return
 	}
 	used.windows++
-	if used.windows == 1 || c.keptBytes < maxKept || c.rules.patterns[p].rule.user {
-		c.keep(buf, windowStart(buf, start), lineEnd(buf, min(len(buf), stop+keepAfter)))
+	if used.windows > 1 && c.budgetOf(p).keptBytes >= maxKept && !c.rules.patterns[p].rule.user {
+		return
+	}
+	from := windowStart(buf, start)
+	to := lineEnd(buf, min(len(buf), stop+keepAfter))
+	c.all.keep(buf, from, to)
+	if c.budgetOf(p) == c.scheme1 {
+		c.scheme1.keep(buf, from, to)
 	}
 }
 
@@ -178,7 +212,7 @@ func (c *condenser) matches(p int, text []byte) bool {
 var hashSeed = maphash.MakeSeed()
 
 // isNew reports whether pattern p has yet to see such a text, digits apart, and remembers it.
-func (c *condenser) isNew(p int, text []byte) bool {
+func (e *extract) isNew(p int, text []byte) bool {
 	var shape [2 * shapeBytes]byte
 	n := 0
 	for _, b := range text {
@@ -188,34 +222,34 @@ func (c *condenser) isNew(p int, text []byte) bool {
 		}
 	}
 	key := maphash.Bytes(hashSeed, shape[:n]) + uint64(p)
-	if c.seen[key] {
+	if e.seen[key] {
 		return false
 	}
-	if len(c.seen) > 100_000 {
-		clear(c.seen)
+	if len(e.seen) > 100_000 {
+		clear(e.seen)
 	}
-	c.seen[key] = true
+	e.seen[key] = true
 	return true
 }
 
 // keep adds to the document the part of buf[start:end] that is not yet consumed.
-func (c *condenser) keep(buf []byte, start, end int) {
-	if start > c.consumed {
-		c.doc.endsInGap = true
+func (e *extract) keep(buf []byte, start, end int) {
+	if start > e.consumed {
+		e.doc.endsInGap = true
 	}
-	c.advance(buf, start)
-	if end > c.consumed {
-		c.keptBytes += end - c.consumed
-		c.doc.add(buf[c.consumed:end], c.lineNumber)
-		c.advance(buf, end)
+	e.advance(buf, start)
+	if end > e.consumed {
+		e.keptBytes += end - e.consumed
+		e.doc.add(buf[e.consumed:end], e.lineNumber)
+		e.advance(buf, end)
 	}
 }
 
 // advance consumes the buffer up to an offset, and counts its lines.
-func (c *condenser) advance(buf []byte, to int) {
-	if to > c.consumed {
-		c.lineNumber += bytes.Count(buf[c.consumed:to], []byte{'\n'})
-		c.consumed = to
+func (e *extract) advance(buf []byte, to int) {
+	if to > e.consumed {
+		e.lineNumber += bytes.Count(buf[e.consumed:to], []byte{'\n'})
+		e.consumed = to
 	}
 }
 

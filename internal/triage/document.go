@@ -10,9 +10,10 @@ const maxLine = 4 << 10 // a longer line is read in overlapping pieces
 // A document is the part of a log that is worth reading, without its blank lines.
 type document struct {
 	lines       []line
-	endsInGap   bool     // lines of the log were skipped after the last one
-	failedTests []string // in order
-	runningTest string   // the test that had started and not ended when the log did
+	endsInGap   bool      // lines of the log were skipped after the last one
+	failedTests []string  // in order
+	runningTest string    // the test that had started and not ended when the log did
+	scheme1     *document // what scheme 1 keeps of a long log, which is less
 }
 
 // add appends the lines of text, the first of which has this line number in the log.

@@ -72,8 +72,8 @@ func (e *parsedEvidence) fallback(scheme int) diagnosis {
 			hint:  "Explain the step's log instead.",
 		}
 	}
-	guess := e.log.likeliestLineIn(scheme)
-	if exit, ok := e.log.byExitCodeIn(scheme, e.ExitCode, guess); ok {
+	guess := e.log.likeliestLine(scheme)
+	if exit, ok := e.log.byExitCode(scheme, e.ExitCode, guess); ok {
 		return exit
 	}
 	switch {

@@ -21,11 +21,7 @@ var (
 
 // byExitCode explains a step that died without a message, by its exit code or one that the log reports.
 // It builds on guess, the log's likeliest line, and returns false if the code has no known meaning.
-func (d *document) byExitCode(code int, guess diagnosis) (diagnosis, bool) {
-	return d.byExitCodeIn(scheme, code, guess)
-}
-
-func (d *document) byExitCodeIn(scheme, code int, guess diagnosis) (diagnosis, bool) {
+func (d *document) byExitCode(scheme, code int, guess diagnosis) (diagnosis, bool) {
 	if scheme >= 2 && code == timeoutExitCode {
 		return diagnosis{
 			kind:    record.Timeout,

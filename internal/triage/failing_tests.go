@@ -59,6 +59,10 @@ func (diag diagnosis) withLog(fromLog diagnosis) diagnosis {
 		fromLog.earlier = append(fromLog.earlier, diag.earlier...)
 		return fromLog
 	}
+	if fromLog.kind == diag.kind && !diag.byMessage {
+		diag.line = fromLog.line
+		diag.excerpt = fromLog.excerpt
+	}
 	return diag
 }
 
@@ -123,7 +127,7 @@ func (e *parsedEvidence) diagnoseFailure(failure junit.Case, withAlias bool) dia
 	case !diag.byMessage:
 	case failure.Output != "":
 		// CTest's message is at most "Failed", and the program's last error says more.
-		last := d.likeliestLine()
+		last := d.likeliestLine(e.rules.scheme)
 		if last.rank == rankErrorLine {
 			diag.cause = last.cause
 		}

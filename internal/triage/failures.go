@@ -146,7 +146,7 @@ func (e *parsedEvidence) breakage(tests []diagnosis) (diagnosis, bool) {
 	if e.ExitCode < firstSpecialCode || e.ExitCode == len(tests) {
 		return diagnosis{}, false
 	}
-	broke, found := e.log.byExitCode(e.ExitCode, e.log.likeliestLine())
+	broke, found := e.log.byExitCode(e.rules.scheme, e.ExitCode, e.log.likeliestLine(e.rules.scheme))
 	broke.rank = rankIndirect
 	return broke, found
 }
@@ -173,24 +173,43 @@ func (e *parsedEvidence) isOwnFailure(broke diagnosis, tests []diagnosis) bool {
 	if broke.rank <= rankNoTests {
 		return false
 	}
-	for _, t := range tests {
-		sameFault := t.kind == broke.kind && slices.Equal(t.identity, broke.identity)
-		if sameFault || t.quotes(broke.cause) {
-			return false
-		}
-		if broke.kind.Infra() && broke.rank < rankFatal && t.rank >= rankTestException {
-			return false // the test failed for a reason of its own
-		}
+	if slices.ContainsFunc(tests, broke.isEchoOf) || sharesIdentity(broke, tests) {
+		return false
 	}
+	hasOwnReason := func(t diagnosis) bool { return t.rank >= rankTestException }
 	switch {
-	case broke.byUserRule:
+	case broke.kind.Infra() && broke.rank < rankFatal:
+		return !slices.ContainsFunc(tests, hasOwnReason)
+	case broke.byUserRule, broke.isDeath(), broke.rank == rankToolReason:
 		return true
-	case broke.kind == record.TestFailure, broke.kind == record.Unknown:
+	case broke.kind == record.TestFailure, broke.kind == record.Unknown, broke.rank == rankImport, broke.rank < rankUncaught:
 		return e.log.endedProgram(broke) && !symptom.MatchString(broke.cause)
 	case broke.rank == rankLogged:
 		return slices.ContainsFunc(tests, func(t diagnosis) bool { return t.rank < rankLogged })
 	}
 	return true
+}
+
+func (diag diagnosis) isDeath() bool { return diag.rank == rankSignal || diag.rank == rankLastWords }
+
+// isEchoOf reports whether a line outside a test's report says the same again, as a summary does.
+func (diag diagnosis) isEchoOf(test diagnosis) bool {
+	switch {
+	case test.quotes(diag.cause):
+		return true
+	case diag.isDeath():
+		return diag.test != "" && sameTest(diag.test, test.test)
+	}
+	return diag.kind == test.kind && (diag.kind == record.Timeout || diag.kind == record.OutOfMemory)
+}
+
+// sharesIdentity reports whether one of the first tests has the same fault, in whatever spelling.
+func sharesIdentity(broke diagnosis, tests []diagnosis) bool {
+	const compared = 200
+	sameText := func(a, b string) bool { return a == b || mask(scheme, a, nil) == mask(scheme, b, nil) }
+	return slices.ContainsFunc(tests[:min(len(tests), compared)], func(t diagnosis) bool {
+		return t.kind == broke.kind && !t.nameless && slices.EqualFunc(t.identity, broke.identity, sameText)
+	})
 }
 
 // quotes reports whether a line of the log is a copy of a part of the test's failure.

@@ -94,6 +94,17 @@ a.cc:3: Failure
 			"tests/test_orc.py::test_read missing-class A; step compile-error B; tests/test_json.py::test_read test-failure C", "7 run, 2 failed, 0 unlisted"},
 		"a script dies after them": {"FAILED t.py::test_a - assert 0\n=== 1 failed in 1.0s ===\nTraceback (most recent call last):\n  File \"x.py\", line 1, in <module>\n    f()\nValueError: no schema\n",
 			"t.py::test_a test-failure A; step unknown B", "1 run, 1 failed, 0 unlisted"},
+		"a later test dies": {"[ RUN      ] A.b\na.cc:3: Failure\n[  FAILED  ] A.b (0 ms)\n[ RUN      ] C.d\nSegmentation fault (core dumped)\n",
+			"A.b test-failure A; step test-failure B", "1 run, 1 failed, 0 unlisted"},
+		"CTest's summary repeats them": {`1/2 Test #1: dies ....***Exception: SegFault  0.01 sec
+2/2 Test #2: hangs ...***Timeout   1.00 sec
+0% tests passed, 2 tests failed out of 2
+The following tests FAILED:
+	  1 - dies (SEGFAULT)
+	  2 - hangs (Timeout)
+`, "hangs timeout A; dies test-failure B", "2 run, 2 failed, 0 unlisted"},
+		"an import that was survived": {"ModuleNotFoundError: No module named 'ujson'\nFAILED t.py::test_a - KeyError: 'id'\n=== 1 failed in 1.0s ===\n",
+			"t.py::test_a test-failure A", "1 run, 1 failed, 0 unlisted"},
 		"a driver passes their exit code on": {"FAILED t.py::test_a - assert 0\n=== 1 failed in 1.0s ===\nTraceback (most recent call last):\n  File \"x.py\", line 1, in <module>\n    f()\n" +
 			"subprocess.CalledProcessError: Command 'pytest' returned non-zero exit status 1.\n", "t.py::test_a test-failure A", "1 run, 1 failed, 0 unlisted"},
 	} {

@@ -18,11 +18,7 @@ var (
 
 // likeliestLine guesses the cause when no rule matches: the last of the final 15 messages that has a word
 // such as "error", or else the last message.
-func (d *document) likeliestLine() diagnosis {
-	return d.likeliestLineIn(scheme)
-}
-
-func (d *document) likeliestLineIn(scheme int) diagnosis {
+func (d *document) likeliestLine(scheme int) diagnosis {
 	if len(d.lines) == 0 {
 		return diagnosis{kind: record.Unknown}
 	}

@@ -19,7 +19,7 @@ type loggedTest struct {
 }
 
 var (
-	ctestResult  = regexp.MustCompile(`Test +#\d+: \S+ \.* *(?:\*\*\*|Passed|Subprocess|Child)`)
+	ctestResult  = regexp.MustCompile(`Test +#\d+: (\S+) \.* *(?:\*\*\*|Passed|Subprocess|Child)`)
 	ctestAborted = regexp.MustCompile(`Test +#\d+: (\S+) \.* *(?:Subprocess|Child) \w+\*\*\*`)
 	ctestSkipped = regexp.MustCompile(`\*\*\*(?:Skipped|Not Run \(Disabled\))`)
 	ctestNext    = regexp.MustCompile(`^(?:Start +\d+: |\d+% tests passed)`)
@@ -56,7 +56,7 @@ func (d *document) ctestTests() []loggedTest {
 			}
 			continue
 		}
-		name := strings.Fields(l.text[strings.Index(l.text, "#"):])[1]
+		name := ctestResult.FindStringSubmatch(l.text)[1]
 		open = (ctestFailed.MatchString(l.text) || ctestAborted.MatchString(l.text)) && !ctestSkipped.MatchString(l.text)
 		if earlier, repeated := last[name]; repeated {
 			tests[earlier].flaky = !open

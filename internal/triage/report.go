@@ -107,10 +107,12 @@ func firstLine(s string) string {
 	return strings.TrimSpace(s)
 }
 
-// asInScheme1 returns the evidence with the reports as scheme 1 read them.
+// asInScheme1 returns the evidence with the log and the reports as scheme 1 read them.
 func (e *parsedEvidence) asInScheme1() *parsedEvidence {
+	then := *e
+	then.log = cmp.Or(e.log.scheme1, e.log)
 	if e.Tests == nil {
-		return e
+		return &then
 	}
 	report := &junit.Report{Run: e.Tests.Run, Failed: e.Tests.Failed, Skipped: e.Tests.Skipped}
 	for _, failure := range e.Tests.Failures {
@@ -122,7 +124,6 @@ func (e *parsedEvidence) asInScheme1() *parsedEvidence {
 			report.Failures = append(report.Failures, failure)
 		}
 	}
-	then := *e
 	then.Tests = report
 	return &then
 }

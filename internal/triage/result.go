@@ -51,6 +51,9 @@ func (e *parsedEvidence) failures() []record.Failure {
 func heirsOf(whole diagnosis, failures []record.Failure) []int {
 	cause := sanitize(whole.cause, maxCause)
 	byCause := slices.IndexFunc(failures, func(f record.Failure) bool { return f.Cause == cause })
+	if byCause < 0 && whole.kind != record.TestFailure { // a later scheme may word it differently
+		byCause = slices.IndexFunc(failures, func(f record.Failure) bool { return !f.InTest })
+	}
 	byTest := slices.IndexFunc(failures, func(f record.Failure) bool { return whole.test != "" && sameTest(f.Test, whole.test) })
 	switch {
 	case byTest < 0:

@@ -157,3 +157,13 @@ func TestValuesAreMasked(t *testing.T) {
 		}
 	}
 }
+
+func TestALaterRuleReachesTheMiddleOfALongLog(t *testing.T) {
+	filler := strings.Repeat("Finished task 12.0 in stage 4.0\n", 80_000)
+	buried := explain(t, filler+"e: file:///src/Plan.kt:3:9 Unresolved reference: open\n"+filler, Evidence{})
+	// Scheme 1 did not see that line, and must go on not seeing it.
+	unseen := explain(t, filler+filler, Evidence{})
+	if buried.Kind != record.CompileError || buried.Line != 80_001 || !buried.Is(unseen.Aliases[0]) {
+		t.Errorf("got %+v", buried)
+	}
+}
