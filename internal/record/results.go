@@ -21,7 +21,8 @@ type Results struct {
 	byTest   map[string][]int // the failures of each test, by its ID
 	outside  []int            // the other failures
 	retried  map[string]bool  // the tests that passed on a retry
-	passed   func() []string
+	passed   func() []string  // the IDs, in order
+	failed   func() []string
 	renamed  func() map[string]string // IDs that hold one of the cell's versions, by what is left without it
 }
 
@@ -45,6 +46,7 @@ func (c *Cell) Results() *Results {
 		}
 		return c.Tests.Passed.IDs()
 	})
+	r.failed = sync.OnceValue(func() []string { return slices.Sorted(maps.Keys(r.byTest)) })
 	r.renamed = sync.OnceValue(r.indexVersions)
 	return r
 }
@@ -136,7 +138,7 @@ func (r *Results) listsAsPassed(id string) bool {
 }
 
 // What runners call the failure of a class's own set-up, which they do not report when it works.
-var fixture = regexp.MustCompile(`(?i)\.(?:initializationError|executionError|classMethod|(?:before|after|set_?up|tear_?down)_?(?:all|each|class|method|module|suite|test)?|\(It is not a test.*|)$`)
+var fixture = regexp.MustCompile(`(?i)\.(?:initializationError|executionError|classMethod|(?:before|after|set_?up|tear_?down)_?(?:all|each|class|method|module|suite|test)?|\(It is not a test.*|@(?:before|after)\w+ .*|)$`)
 
 // ranInside reports whether id is a module, a class or its set-up, and a test inside it has run.
 func (r *Results) ranInside(id string) bool {
@@ -144,6 +146,10 @@ func (r *Results) ranInside(id string) bool {
 	for _, prefix := range []string{outer + ".", outer + "[", outer + "("} {
 		i, _ := slices.BinarySearch(r.passed(), prefix)
 		if i < len(r.passed()) && strings.HasPrefix(r.passed()[i], prefix) {
+			return true
+		}
+		i, _ = slices.BinarySearch(r.failed(), prefix)
+		if i < len(r.failed()) && strings.HasPrefix(r.failed()[i], prefix) && !fixture.MatchString(r.failed()[i]) {
 			return true
 		}
 	}

@@ -60,6 +60,8 @@ func TestWhatACellSaysOfAFailure(t *testing.T) {
 		"did not run":                  {cell(passed("S.avg", "S.sum2")), failure("S.sum", TestFailure), ""},
 		"another has its signature":    {cell(passed("S.max"), other), failure("S.sum", TestFailure), ""},
 		"a module that now loads":      {cell(passed("t.a.test_x")), failure("t/a.py", MissingClass), "passed"},
+		"a module whose tests fail":    {cell(passed(), failure("t.a.test_x", TestFailure)), failure("t/a.py", MissingClass), "passed"},
+		"TestNG's set-up":              {cell(passed("S.sum")), failure("S.@BeforeClass open", TestFailure), "passed"},
 		"a set-up that now works":      {cell(passed("S.sum")), failure("S.initializationError", TestFailure), "passed"},
 		"a test named like a set-up":   {cell(passed("S.sum")), failure("S.afterRestart", TestFailure), ""},
 		"named after the version":      {cell(passed("t[spark-3.5.1]")), failure("t[spark-4.0.0]", TestFailure), "passed"},

@@ -52,7 +52,8 @@ func (e *parsedEvidence) diagnoseTests(logged []loggedTest) []diagnosis {
 // has what the test printed.
 func (diag diagnosis) withLog(fromLog diagnosis) diagnosis {
 	diag.firstLine = fromLog.firstLine
-	if fromLog.kind != record.TestFailure && fromLog.rank > diag.rank {
+	saysMore := fromLog.kind != record.TestFailure || fromLog.isDeath() && diag.byMessage
+	if saysMore && fromLog.rank > diag.rank {
 		fromLog.test = diag.test
 		fromLog.flaky = diag.flaky
 		fromLog.reportText = diag.reportText
@@ -148,7 +149,7 @@ func (d *document) asFailureOf(test string, diag diagnosis) diagnosis {
 		diag.kind = record.TestFailure
 	}
 	diag.test = test
-	diag.inTest = true
+	diag.inTest = !slices.ContainsFunc(d.lines, isTestNGSetUp)
 	diag.identity = slices.Clip(diag.identity)
 	switch {
 	case diag.kind != record.TestFailure, diag.byUserRule:
@@ -162,6 +163,12 @@ func (d *document) asFailureOf(test string, diag diagnosis) diagnosis {
 		diag.local = true
 	}
 	return diag
+}
+
+// isTestNGSetUp reports whether a frame is of TestNG's set-up. Its reports list such a method as a test only when
+// it fails, so no run could show it passing.
+func isTestNGSetUp(l line) bool {
+	return l.isFrame && strings.Contains(l.text, "org.testng.") && strings.Contains(l.text, ".invokeConfigurationMethod(")
 }
 
 // innerFailures names the gtest cases that failed inside one test of CTest's, so that one more is a new failure.

@@ -141,6 +141,11 @@ func (e *parsedEvidence) breakage(tests []diagnosis) (diagnosis, bool) {
 	if e.isOwnFailure(broke, tests) {
 		return broke, true
 	}
+	if i := slices.IndexFunc(e.log.lines, isFailedGoalWithoutTests); i >= 0 {
+		broke = e.log.diagnosisAt(i, record.Unknown)
+		broke.rank = rankToolReason
+		return broke, true
+	}
 	// Some runners exit with the number of tests that failed, so only the codes that mean something count.
 	const firstSpecialCode = 124
 	if e.ExitCode < firstSpecialCode || e.ExitCode == len(tests) {
@@ -149,6 +154,18 @@ func (e *parsedEvidence) breakage(tests []diagnosis) (diagnosis, bool) {
 	broke, found := e.log.byExitCode(e.rules.scheme, e.ExitCode, e.log.likeliestLine(e.rules.scheme))
 	broke.rank = rankIndirect
 	return broke, found
+}
+
+var (
+	failedGoal = regexp.MustCompile(`^Failed to execute goal [\w.-]+:([\w.-]+:[\w.-]+:[\w-]+)`)
+	// The Maven plugins and goals that run tests, or any command.
+	mayRunTests = regexp.MustCompile(`(?i)test|surefire|failsafe|specs2|^(?:exec|frontend|native)-maven|^maven-(?:antrun|invoker)|:run$`)
+)
+
+// isFailedGoalWithoutTests reports whether a line says that Maven stopped in a goal which no failing test explains.
+func isFailedGoalWithoutTests(l line) bool {
+	m := failedGoal.FindStringSubmatch(l.text)
+	return m != nil && !mayRunTests.MatchString(m[1])
 }
 
 // pastSummaries looks behind a runner's "1 failed", which outranks the error of a later command.

@@ -89,7 +89,7 @@ a.cc:3: Failure
 2/3 Test #2: gpu .....***Skipped   0.00 sec
 3/3 Test #3: io ......   Passed    0.00 sec
 67% tests passed, 1 tests failed out of 3
-`, "unit test-failure A", "3 run, 1 failed, 0 unlisted"},
+`, "unit test-failure A", "2 run, 1 failed, 0 unlisted"},
 		"a compiler fails after them": {pytestLog + "a.c:1:1: error: no\n",
 			"tests/test_orc.py::test_read missing-class A; step compile-error B; tests/test_json.py::test_read test-failure C", "7 run, 2 failed, 0 unlisted"},
 		"a script dies after them": {"FAILED t.py::test_a - assert 0\n=== 1 failed in 1.0s ===\nTraceback (most recent call last):\n  File \"x.py\", line 1, in <module>\n    f()\nValueError: no schema\n",
@@ -123,6 +123,9 @@ func reportOf(cases ...junit.Case) *junit.Report {
 func TestAStepThatBreaksBesideItsTests(t *testing.T) {
 	wrong := junit.Case{Name: "a", Message: "assert 1 == 2"}
 	lost := junit.Case{Name: "b", Message: "ConnectionRefusedError: [Errno 111] Connection refused"}
+	goal := func(name, why string) string {
+		return "[ERROR] Failed to execute goal " + name + " (default-cli) on project tests: " + why + " -> [Help 1]\n"
+	}
 	for want, c := range map[string]struct {
 		log string
 		Evidence
@@ -131,6 +134,13 @@ func TestAStepThatBreaksBesideItsTests(t *testing.T) {
 		"step timeout A; a test-failure B":                  {"", Evidence{ExitCode: 143, TimedOut: true, Tests: reportOf(wrong)}},
 		"a test-failure A; step out-of-memory B":            {"", Evidence{ExitCode: 137, Tests: reportOf(wrong)}},
 		"step jvm-crash A; a test-failure B; b jvm-crash A": {crashLog("0x1", "C  [a.so+0x1]  f+0x1", ""), Evidence{ExitCode: 1, Tests: reportOf(wrong, lost)}},
+		"a test-failure A; step unknown B": {
+			goal("org.apache.maven.plugins:maven-dependency-plugin:2.8:get", "You must specify an artifact"), Evidence{ExitCode: 1, Tests: reportOf(wrong)}},
+		"b test-failure A": {
+			goal("org.codehaus.mojo:exec-maven-plugin:3.1.0:exec", "Command execution failed."), Evidence{ExitCode: 1, Tests: reportOf(lost)}},
+		"step test-failure A": {"", Evidence{ExitCode: 1, Tests: reportOf(junit.Case{Name: "s.ATest.open", Message: "closed",
+			Detail: "java.lang.IllegalStateException: closed\n\tat s.ATest.open(ATest.java:5)\n" +
+				"\tat org.testng.internal.invokers.ConfigInvoker.invokeConfigurationMethod(ConfigInvoker.java:390)\n"})}},
 		// The log spells the report's test another way, and has one that wrote no report.
 		"tests.test_orc.test_read missing-class A; tests/test_json.py::test_read test-failure B": {
 			pytestLog, Evidence{ExitCode: 1, Tests: reportOf(junit.Case{Name: "tests.test_orc.test_read", Message: "assert 1 == 0"})}},
@@ -138,6 +148,14 @@ func TestAStepThatBreaksBesideItsTests(t *testing.T) {
 		if got := outline(explainAll(t, c.log, c.Evidence).Failures); got != want {
 			t.Errorf("got %s, want %s", got, want)
 		}
+	}
+}
+
+func TestCTestsLogSaysHowATestDied(t *testing.T) {
+	log := "1/1 Test #1: dies .....***Exception: SegFault  0.01 sec\n\n0% tests passed, 1 tests failed out of 1\n"
+	got := explainAll(t, log, Evidence{ExitCode: 8, Tests: reportOf(junit.Case{Name: "dies"})}).Failures
+	if len(got) != 1 || !strings.Contains(got[0].Cause, "SegFault") {
+		t.Errorf("got %+v", got)
 	}
 }
 

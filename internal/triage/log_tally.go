@@ -64,6 +64,10 @@ func (d *document) tally() tally {
 }
 
 func (t *tally) readCTest(text string) {
+	if strings.Contains(text, "***Skipped") { // the summary counts it as run
+		t.skipped++
+		t.run--
+	}
 	if !strings.Contains(text, "assed") {
 		return
 	}
