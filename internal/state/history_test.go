@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"syscall"
 	"testing"
 	"time"
 
@@ -114,32 +113,4 @@ func TestANewerFormatIsLeftAlone(t *testing.T) {
 	if kept, _ := os.ReadFile(dir.Path(historyFile)); loadErr == nil || !strings.Contains(fmt.Sprint(addErr), "upgrade") || string(kept) != content {
 		t.Errorf("%v; %v; the file is %q", loadErr, addErr, kept)
 	}
-}
-
-// BenchmarkRunAfter365Nights is what the history adds to a run: one read and one update.
-func BenchmarkRunAfter365Nights(b *testing.B) {
-	for _, cells := range []int{200, 2000} {
-		b.Run(fmt.Sprint(cells, " cells"), func(b *testing.B) {
-			dir, h, n := Dir(b.TempDir()), history.New(), 1
-			for ; n <= 365; n++ {
-				h.Add(night(n, cells))
-			}
-			if err := WriteJSON(dir.Path(historyFile), h.Document()); err != nil {
-				b.Fatal(err)
-			}
-			start := cpuTime()
-			for ; b.Loop(); n++ {
-				load(b, dir)
-				add(b, dir, night(n, cells))
-			}
-			b.ReportMetric((cpuTime()-start).Seconds()/float64(b.N), "cpu-s/op")
-		})
-	}
-}
-
-// cpuTime is steadier than the clock on a busy machine.
-func cpuTime() time.Duration {
-	var usage syscall.Rusage
-	_ = syscall.Getrusage(syscall.RUSAGE_SELF, &usage)
-	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
 }
