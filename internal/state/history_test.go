@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -16,18 +15,11 @@ import (
 	"faultline/internal/record"
 )
 
-// night makes run n, in which every tenth cell fails.
-func night(n, cells int) *record.Run {
-	run := &record.Run{ID: fmt.Sprintf("20300101-030000-%06d", n), Started: time.Date(2030, 1, n, 3, 0, 0, 0, time.UTC)}
-	for i := range cells {
-		c := record.Cell{ID: fmt.Sprint("c", i), Example: "udf", Status: record.Passed, Values: map[string]string{"cccl": "2.5.0"}, Seconds: float64(n)}
-		c.Env = &record.Env{Engine: "podman", Packages: map[string][]string{"cell": slices.Repeat([]string{fmt.Sprint("libstdcxx=13.2.0=h", i%20)}, 60)}}
-		if i%10 == 9 {
-			c.Status, c.Failure = record.Failed, &record.Failure{Signature: "v1:A"}
-		}
-		run.Cells = append(run.Cells, c)
-	}
-	return run
+// night makes run n, in which one cell passes.
+func night(n int) *record.Run {
+	c := record.Cell{ID: "c0", Example: "udf", Status: record.Passed, Values: map[string]string{"cccl": "2.5.0"}, Seconds: float64(n)}
+	c.Env = &record.Env{Engine: "podman", Packages: map[string][]string{"cell": {"libstdcxx=13.2.0=h0"}}}
+	return &record.Run{ID: fmt.Sprintf("20300101-030000-%06d", n), Started: time.Date(2030, 1, n, 3, 0, 0, 0, time.UTC), Cells: []record.Cell{c}}
 }
 
 func add(t testing.TB, dir Dir, run *record.Run) []record.Cell {
@@ -59,10 +51,10 @@ func TestRunsMayShareAFolder(t *testing.T) {
 	dir := Dir(filepath.Join(t.TempDir(), "new"))
 	var wg sync.WaitGroup
 	for n := range 8 {
-		wg.Go(func() { add(t, dir, night(n+1, 1)) })
+		wg.Go(func() { add(t, dir, night(n+1)) })
 	}
 	wg.Wait()
-	if past := add(t, dir, night(9, 1))[0].Past; len(past.Recent) != 8 || past.LastGreen != night(8, 1).ID {
+	if past := add(t, dir, night(9))[0].Past; len(past.Recent) != 8 || past.LastGreen != night(8).ID {
 		t.Errorf("%+v", past)
 	}
 }
@@ -82,7 +74,7 @@ func TestTheFirstReleasesLockHolds(t *testing.T) {
 func TestAKilledWriteIsSweptUp(t *testing.T) {
 	dir := Dir(t.TempDir())
 	write(t, dir.Path(".history.json123"), "{")
-	add(t, dir, night(1, 1))
+	add(t, dir, night(1))
 	if _, err := os.Stat(dir.Path(".history.json123")); err == nil {
 		t.Error("the temporary file is still there")
 	}
@@ -94,7 +86,7 @@ func TestADamagedFileIsSetAside(t *testing.T) {
 		write(t, dir.Path(historyFile), content)
 		h := load(t, dir)
 		aside, _ := filepath.Glob(dir.Path("*.damaged-*"))
-		add(t, dir, night(1, 1))
+		add(t, dir, night(1))
 		if len(h.Warnings) != 1 || len(aside) != 1 || len(load(t, dir).Latest()) != 1 {
 			t.Fatalf("%q: warnings %q, kept as %q", content, h.Warnings, aside)
 		}
@@ -109,7 +101,7 @@ func TestANewerFormatIsLeftAlone(t *testing.T) {
 	dir := Dir(t.TempDir())
 	write(t, dir.Path(historyFile), content)
 	_, loadErr := dir.History()
-	_, _, addErr := dir.AddToHistory(night(1, 1))
+	_, _, addErr := dir.AddToHistory(night(1))
 	if kept, _ := os.ReadFile(dir.Path(historyFile)); loadErr == nil || !strings.Contains(fmt.Sprint(addErr), "upgrade") || string(kept) != content {
 		t.Errorf("%v; %v; the file is %q", loadErr, addErr, kept)
 	}
