@@ -22,6 +22,7 @@ type Bisect struct {
 	Culprits   []Culprit `json:"culprits"`
 	Cached     bool      `json:"cached,omitempty"`     // an earlier run made it
 	Unfinished bool      `json:"unfinished,omitempty"` // running it again goes on from its probes
+	Cost
 
 	Example string            `json:"example"`
 	Cell    string            `json:"cell,omitempty"` // the failing cell's ID
@@ -39,42 +40,4 @@ type Bisect struct {
 	LastGoodCommand string `json:"last_good_command,omitempty"`
 	FirstBadCommand string `json:"first_bad_command,omitempty"`
 	Remedy          string `json:"remedy,omitempty"`
-}
-
-// Culprit is one change that a failure needs.
-type Culprit struct {
-	Axis     string     `json:"axis"`
-	Kind     ChangeKind `json:"kind"`
-	LastGood string     `json:"last_good"` // on the good end's side, even when it is the newer
-	FirstBad string     `json:"first_bad"`
-	Commit   string     `json:"commit,omitempty"`
-	// Candidates hold the culprit when it is not known which it is, from the good end to the bad.
-	Candidates  []string `json:"candidates"`
-	Fix         bool     `json:"fix,omitempty"` // the good end is the newer, so LastGood and Commit are the fix
-	Subject     string   `json:"subject,omitempty"`
-	URL         string   `json:"url,omitempty"`
-	PullRequest string   `json:"pull_request,omitempty"` // a link, or "#N" where the host is unknown
-	Pin         string   `json:"pin,omitempty"`          // the diff, when the commit only moves a version pin
-	Line        []string `json:"line,omitempty"`         // the releases searched, from the good end to the bad
-}
-
-// ProbeResult is what one probe showed.
-type ProbeResult string
-
-// The results of a probe.
-const (
-	ProbeGood       ProbeResult = "good"
-	ProbeBad        ProbeResult = "bad"
-	ProbeUntestable ProbeResult = "untestable"
-)
-
-// Probe is one test run of a bisect.
-type Probe struct {
-	Values map[string]string `json:"values"`
-	Result ProbeResult       `json:"result"`
-	Reason string            `json:"reason,omitempty"` // why it is untestable
-	Stage  Stage             `json:"stage,omitempty"`  // in which it failed in another way
-	Reused bool              `json:"reused,omitempty"` // known from a matrix run, and not run again
-	Shared bool              `json:"shared,omitempty"` // run once for several bisects, and counted in each
-	Log    string            `json:"log,omitempty"`
 }

@@ -48,6 +48,7 @@ type Cell struct {
 	Tests     *Tests    `json:"tests,omitempty"`
 	Attempts  int       `json:"attempts,omitempty"`
 	Seconds   float64   `json:"seconds,omitempty"`
+	CPUTime   float64   `json:"cpu_seconds,omitempty"` // user and system time of its steps
 	GPUTime   float64   `json:"gpu_seconds,omitempty"` // seconds that devices were held, times their number
 	Log       string    `json:"log,omitempty"`         // relative to the state folder, as are Artifacts
 	Artifacts []string  `json:"artifacts,omitempty"`

@@ -13,7 +13,6 @@ import (
 	"errors"
 	"time"
 
-	"faultline/internal/conclude"
 	"faultline/internal/matrix"
 	"faultline/internal/panics"
 	"faultline/internal/record"
@@ -36,6 +35,7 @@ type Options struct {
 	Confidence float64       // DefaultConfidence if zero
 	MaxProbes  int           // new probes of one bisect; DefaultMaxProbes if zero
 	MaxTime    time.Duration // after which no probe starts; zero is no limit
+	Lanes      int           // probes of one bisect at once; 1 if zero
 	Command    string        // starts a command line that reaches the same matrix file
 }
 
@@ -186,6 +186,7 @@ func (b *Bisector) open(ctx context.Context, stored *state.Bisect) (*suspect.Cas
 		Unfinished: true,
 		Probes:     old.Probes,
 		Builds:     old.Builds,
+		Cost:       old.Cost,
 		Example:    old.Example,
 		Cell:       old.Cell,
 		Failure:    old.Failure,
@@ -194,36 +195,4 @@ func (b *Bisector) open(ctx context.Context, stored *state.Bisect) (*suspect.Cas
 		Trail:      old.Trail,
 	}
 	return c, ctx.Err()
-}
-
-// solve probes until the case is solved or the budget is spent, and stores the result.
-func (b *Bisector) solve(ctx context.Context, req request, c *suspect.Case) error {
-	prober := &cell.Prober{Machine: b.runner.Machine(), Ends: c.Ends, Folder: state.BisectFolder(req.key)}
-	defer prober.Close()
-	log := &probeLog{dir: b.runner.State, key: req.key, Bisect: c.Stored}
-	log.save()
-	d := &driver{top: &c.Set, prober: prober, log: log, emit: b.runner.Machine().Emit, probesLeft: b.MaxProbes, deadline: b.deadline}
-	d.test = req.test
-	d.shared = req.shared
-	found, blamed, err := d.find(ctx, d.top, b.Confidence)
-	if err != nil {
-		return errors.Join(err, log.failure())
-	}
-
-	findings := conclude.Findings{Search: found, Unseparated: c.Unseparated(found), Notes: c.Notes, Green: log.Good, Baseline: log.Baseline}
-	if findings.Green.Status == "" { // the user named it
-		findings.Green, _ = req.past.History.LastGreen(log.Good.ID)
-	}
-	for _, blame := range blamed {
-		blame.Edit = blame.Suspect.Remedy(blame.Culprit)
-		findings.Moves = append(findings.Moves, blame.Move)
-	}
-	log.Result, err = conclude.Draw(log.Result, findings)
-	if len(log.Result.Culprits) > 0 && found.Stopped == nil {
-		last := blamed[len(blamed)-1]
-		log.Result.LastGoodRerun = b.rerun(req.key, d.top, last.Passing)
-		log.Result.FirstBadRerun = b.rerun(req.key, d.top, last.Failing)
-	}
-	log.save()
-	return errors.Join(err, log.failure())
 }

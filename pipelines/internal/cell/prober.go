@@ -25,6 +25,8 @@ type ProbeSpec struct {
 	Pins Pins
 	// InBuild says that the failure that is sought comes before the test.
 	InBuild bool
+	// Tests are the only tests to run, named as failures or record.TestID name them. Nil runs all.
+	Tests []string
 }
 
 // AxisValue is a release or a commit of an axis.
@@ -100,6 +102,7 @@ func (p *Prober) Probe(ctx context.Context, spec ProbeSpec) (record.Cell, error)
 		}
 		return result, err
 	}
+	trial.tests = spec.Tests
 	before := trial.Builds()
 	result := trial.Test(ctx)
 	p.builds += trial.Builds() - before

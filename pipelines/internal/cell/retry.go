@@ -36,6 +36,7 @@ func withRetry(result, next record.Cell) record.Cell {
 	result.Attempts = next.Attempts
 	result.Artifacts = append(result.Artifacts, next.Artifacts...)
 	result.Seconds += next.Seconds
+	result.CPUTime += next.CPUTime
 	result.GPUTime += next.GPUTime
 	nextPassed := next.Status == record.Passed || next.Status == record.Flaky
 	if !nextPassed && next.Status != record.Failed {

@@ -218,6 +218,7 @@ func (t *Trial) test(ctx context.Context) error {
 	job, collected := t.job(ctx, t.spec.Test, t.ready, true)
 	job.Records = sandbox.Records{Commands: t.spec.Record, When: sandbox.Before}
 	job.Last = t.once
+	job.Tests = t.tests
 	return t.withDevices(ctx, func(devices []gpu.Device) error {
 		t.begin(record.StageTest, "")
 		job.Devices = devices
@@ -301,6 +302,7 @@ func (t *Trial) begin(stage record.Stage, detail string) {
 // observe notes what a step saw of the system that it ran on.
 func (t *Trial) observe(o sandbox.Outcome) {
 	t.env.OS = cmp.Or(o.OS, t.env.OS)
+	t.result.CPUTime += o.CPU.Round(time.Millisecond).Seconds()
 	if o.Records != nil {
 		t.env.Records = maps.Clone(o.Records)
 	}

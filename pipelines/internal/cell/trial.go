@@ -27,6 +27,7 @@ type Trial struct {
 	folder  string // for its log and artifacts, relative to the state folder
 	once    bool   // a build is tested only once, so the test may spoil it
 	noTests bool
+	tests   []string // the only tests to run; nil runs all
 
 	spec     *matrix.Spec
 	box      *sandbox.Sandbox

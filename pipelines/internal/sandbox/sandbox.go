@@ -65,6 +65,7 @@ type Job struct {
 	Secrets   []string
 	Timeout   time.Duration
 	Records   Records
+	Tests     []string // the only tests to run; nil runs all
 
 	Files    []*tree.Set
 	Devices  []gpu.Device
@@ -99,6 +100,7 @@ type Outcome struct {
 	Cached   bool
 	OS       string
 	Records  map[string]string
+	CPU      time.Duration // user and system time
 }
 
 // OK reports whether the script succeeded.

@@ -1,0 +1,18 @@
+package record
+
+// Culprit is one change that a failure needs.
+type Culprit struct {
+	Axis     string     `json:"axis"`
+	Kind     ChangeKind `json:"kind"`
+	LastGood string     `json:"last_good"` // on the good end's side, even when it is the newer
+	FirstBad string     `json:"first_bad"`
+	Commit   string     `json:"commit,omitempty"`
+	// Candidates hold the culprit when it is not known which it is, from the good end to the bad.
+	Candidates  []string `json:"candidates"`
+	Fix         bool     `json:"fix,omitempty"` // the good end is the newer, so LastGood and Commit are the fix
+	Subject     string   `json:"subject,omitempty"`
+	URL         string   `json:"url,omitempty"`
+	PullRequest string   `json:"pull_request,omitempty"` // a link, or "#N" where the host is unknown
+	Pin         string   `json:"pin,omitempty"`          // the diff, when the commit only moves a version pin
+	Line        []string `json:"line,omitempty"`         // the releases searched, from the good end to the bad
+}

@@ -1,0 +1,89 @@
+package bisect
+
+import (
+	"context"
+
+	"faultline/internal/matrix"
+	"faultline/internal/record"
+	"faultline/internal/search"
+	"faultline/pipelines/internal/suspect"
+)
+
+const (
+	// outerShare is the part of the allowed error that a search may use, if a search inside its culprit may follow.
+	outerShare = 0.8
+	// leastShare is the part that an inner search gets even if none is left, so that it comes to an end.
+	leastShare = 0.01
+)
+
+// find searches a set, and then goes on inside each change that it blames, as deep as the suspects lead. The
+// result is that of the set's own search, with the Confidence and the Stopped of all.
+func (d *driver) find(ctx context.Context, set *suspect.Set, confidence float64) (search.Result, []suspect.Blame, error) {
+	own := confidence
+	if set.Refinable() {
+		own = 1 - outerShare*(1-confidence)
+	}
+	found, err := d.search(ctx, set, own)
+	if err != nil {
+		return found, nil, err
+	}
+	var innermost []suspect.Blame
+	blamed := set.Blame(ctx, found)
+	for i, b := range blamed {
+		settled := found.Outcome == record.Found && found.Stopped == nil
+		alone := b.Pinpointed() && !b.Tied
+		if !settled || !alone || !b.Suspect.Refines(b.Culprit) {
+			innermost = append(innermost, b)
+			continue
+		}
+		// The error that is still allowed is shared among the changes that are left.
+		share := (found.Confidence - confidence) / float64(len(blamed)-i)
+		inside := d.refine(ctx, set, b, 1-max(share, leastShare*(1-confidence)))
+		innermost = append(innermost, inside.blamed...)
+		found.Confidence = max(0, found.Confidence-inside.doubt)
+		found.Stopped = inside.stopped
+	}
+	return found, innermost, nil
+}
+
+// refinement is what a search inside one change showed.
+type refinement struct {
+	blamed  []suspect.Blame // in place of the change
+	doubt   float64         // the chance that this search is wrong
+	stopped error
+}
+
+// refine searches inside one change. If that tells no more, the change stands, with the reason.
+func (d *driver) refine(ctx context.Context, set *suspect.Set, b suspect.Blame, confidence float64) refinement {
+	suspects, err := b.Suspect.Refine(ctx, b.Move)
+	if ctx.Err() != nil {
+		return refinement{blamed: []suspect.Blame{b}, stopped: ctx.Err()}
+	}
+	if err != nil {
+		b.GaveUp = err.Error()
+		b.Retry = true
+		d.log.Depth = string(matrix.ToReleases) // so that the next bisect tries again
+		return refinement{blamed: []suspect.Blame{b}}
+	}
+	inner := set.Inside(b, suspects)
+	found, blamed, err := d.find(ctx, inner, confidence)
+	if history, ok := inner.History(); ok {
+		if deadEnd := history.DeadEnd(ctx, found, d.log.Result.Trail); deadEnd != nil {
+			b.Move = *deadEnd
+		}
+	}
+	switch {
+	case err != nil:
+		b.GaveUp = err.Error()
+	case b.GaveUp != "":
+	case len(blamed) == 0:
+		b.GaveUp = "nothing that moved inside it explains the failure"
+	default:
+		return refinement{blamed, 1 - found.Confidence, found.Stopped}
+	}
+	if found.Stopped != nil {
+		b.Notes = append(b.Notes, found.Stopped.Error())
+		d.log.Depth = string(matrix.ToReleases)
+	}
+	return refinement{blamed: []suspect.Blame{b}}
+}
