@@ -7,6 +7,9 @@ type Culprit struct {
 	LastGood string     `json:"last_good"` // on the good end's side, even when it is the newer
 	FirstBad string     `json:"first_bad"`
 	Commit   string     `json:"commit,omitempty"`
+	// AlsoFirstBad has the first bad release of each later release line between the ends, if the change was backported.
+	// The releases of such a line before it pass.
+	AlsoFirstBad []string `json:"also_first_bad,omitempty"`
 	// Candidates hold the culprit when it is not known which it is, from the good end to the bad.
 	Candidates  []string `json:"candidates"`
 	Fix         bool     `json:"fix,omitempty"` // the good end is the newer, so LastGood and Commit are the fix
