@@ -112,7 +112,7 @@ func (b *Bisector) Failures(ctx context.Context, cells []record.Cell, past Past)
 	running.SetLimit(b.runner.Jobs)
 	for _, group := range byEnds(requests) {
 		running.Go(func() error {
-			shared := &sharedProbes{results: map[string][]record.Cell{}}
+			shared := newSharedProbes(requests, group)
 			for _, i := range group {
 				req := requests[i]
 				if len(group) > 1 {

@@ -16,6 +16,16 @@ const maxSharedFailures = 200_000
 type sharedProbes struct {
 	results  map[string][]record.Cell // by probeKey, in the order run
 	failures int
+	sought   []*record.Failure // by each of the bisects
+}
+
+// newSharedProbes returns what a group of the requests shares.
+func newSharedProbes(requests []request, group []int) *sharedProbes {
+	s := &sharedProbes{results: map[string][]record.Cell{}}
+	for _, i := range group {
+		s.sought = append(s.sought, requests[i].bad.Failure)
+	}
+	return s
 }
 
 func probeKey(spec cell.ProbeSpec) string { return fmt.Sprint(spec.Values, spec.InBuild) }
