@@ -5,7 +5,6 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 
@@ -48,34 +47,6 @@ func (s *ProbeSpec) PinnedEnv() *record.Env {
 		s.Pins.Env = &record.Env{Specs: map[string][]string{}, Packages: map[string][]string{}}
 	}
 	return s.Pins.Env
-}
-
-// Ends are the two cells between which a bisect searches.
-type Ends struct{ Good, Bad matrix.Cell }
-
-// Cell returns the bad cell with a probe's axes.
-func (e Ends) Cell(spec ProbeSpec) matrix.Cell {
-	cell := e.Bad
-	for _, want := range spec.Axes {
-		if have := cell.Value(want.Axis); have != nil && have.Name != want.Name {
-			cell = cell.With(want.Axis, e.value(want))
-		}
-	}
-	return cell
-}
-
-// value prefers an end's own value, which has its attributes.
-func (e Ends) value(want AxisValue) *matrix.Value {
-	for _, end := range []matrix.Cell{e.Bad, e.Good} {
-		if v := end.Value(want.Axis); v.Name == want.Name {
-			return v
-		}
-	}
-	i := slices.IndexFunc(e.Bad.Values, func(b matrix.Binding) bool { return b.Axis.Name == want.Axis })
-	if want.Commit {
-		return e.Bad.Values[i].Axis.Commit(want.Name, want.Release)
-	}
-	return e.Bad.Values[i].Axis.Release(want.Name)
 }
 
 // Prober runs the probes of one bisect, one at a time. Close must follow.
@@ -152,34 +123,4 @@ func (p *Prober) Close() {
 	for _, trial := range p.trials {
 		trial.Close()
 	}
-}
-
-// asDefinedAt returns the cell as the matrix file of a project commit defines it, since a change to a
-// script or a pin in that file is the project's too. The error is permanent if that file cannot give the cell.
-func (m *Machine) asDefinedAt(ctx context.Context, commit string, cell matrix.Cell) (matrix.Cell, error) {
-	if commit == "" {
-		return cell, nil
-	}
-	moved, err := m.pathsAt(ctx, commit)
-	if err != nil {
-		return cell, err
-	}
-	text, err := os.ReadFile(moved(m.File.Abs()))
-	if err != nil {
-		return cell, nil //nolint:nilerr // the file is not kept in git, so the present one stands
-	}
-	file, err := matrix.Parse(m.File.Path, text)
-	if err != nil {
-		return cell, permanentf("the matrix file of this commit has mistakes")
-	}
-	for _, secret := range file.Secrets() {
-		if !slices.Contains(m.File.Secrets(), secret) { // it would not be masked in the logs
-			return cell, permanentf("the matrix file of this commit asks for the secret %s", secret)
-		}
-	}
-	cell, err = file.CellOf(cell.Record())
-	if err != nil {
-		return cell, permanent{err}
-	}
-	return cell, nil
 }
