@@ -19,6 +19,16 @@ func bindSearch(cmd *cobra.Command, o *app.Search) {
 	flags.Float64Var(&o.Confidence, "confidence", bisect.DefaultConfidence, "how sure a bisect must be of a culprit")
 	flags.IntVar(&o.MaxProbes, "max-probes", bisect.DefaultMaxProbes, "stop a bisect after `N` test runs; running it again goes on")
 	flags.DurationVar(&o.MaxTime, "max-time", 0, "start no probe after this long, such as 90m")
+	flags.IntVar(&o.Lanes, "lanes", 1, "run up to `N` probes of one bisect at once, within --jobs and the free GPUs")
+}
+
+// checkSearch finds a mistake in the flags of bindSearch.
+func checkSearch(o app.Search) error {
+	// The library takes 0 for the default. On a command line it is a mistake.
+	if o.Lanes == 0 {
+		return usagef("--lanes is 1 or more, not 0")
+	}
+	return o.Check()
 }
 
 type bisectOptions struct {
@@ -41,7 +51,7 @@ it finds the fix. A bisect that was interrupted or ran out of budget goes on whe
 The exit code is 0 if a culprit was found, 1 if none was, and 3 if the infrastructure got in the way.`,
 		Example: `  faultline bisect --example jni-udf --good cccl=2.5.0 --bad cccl=2.8.5
   faultline bisect --example spark-sql --good spark=3.5.6,jdk=11 --bad spark=latest,jdk=21 --depth releases
-  faultline bisect --new --max-time 2h`,
+  faultline bisect --new --max-time 2h --lanes 4`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error { return p.bisect(cmd, o) },
 	}
@@ -65,7 +75,7 @@ The exit code is 0 if a culprit was found, 1 if none was, and 3 if the infrastru
 }
 
 func (p *program) bisect(cmd *cobra.Command, o *bisectOptions) error {
-	if err := o.Check(); err != nil {
+	if err := checkSearch(o.Search); err != nil {
 		return err
 	}
 	if !o.fresh && o.cell != "" {

@@ -52,7 +52,7 @@ func (p *program) run(cmd *cobra.Command, o *runOptions) (err error) {
 			return usagef("--plan runs the cells that its file has; give --%s to `plan` instead", flag)
 		}
 	}
-	if err := cmp.Or(p.checkOutputs(&o.output), o.Bisect.Check()); err != nil {
+	if err := cmp.Or(p.checkOutputs(&o.output), checkSearch(o.Bisect)); err != nil {
 		return err
 	}
 	if o.Selection, err = o.cells.selection(); err != nil {

@@ -45,6 +45,10 @@ on:
         description: How long one bisect may take in a night. An unfinished one goes on the next.
         type: string
         default: 2h
+      bisect-lanes:
+        description: How many probes of one bisect may run at once on its runner.
+        type: number
+        default: 1
       name:
         description: Tells the history and the artifacts of one matrix file from another's.
         type: string
@@ -241,12 +245,13 @@ jobs:
           CAUSES: ${{ matrix.causes }}
           PROFILE: ${{ inputs.profile || 'default' }}
           TIME: ${{ inputs.bisect-time }}
+          LANES: ${{ inputs.bisect-lanes }}
           GITHUB_TOKEN: ${{ github.token }} # for lists of releases
         run: |
           mkdir -p ../state/bisects && touch ../state/started.json
           # 1 says that there is no single culprit, which is an answer too.
           faultline bisect -f "$FILE" --state ../state --new --cell "$CELL" --cause "$CAUSES" --profile "$PROFILE" \
-            --engine "$ENGINE" --strict --max-time "$TIME" || [[ $? == 1 ]]
+            --engine "$ENGINE" --strict --max-time "$TIME" --lanes "$LANES" || [[ $? == 1 ]]
       - name: Pick out this job's search, so that it overwrites no other's
         if: always()
         run: mkdir -p changed && find state/bisects -type f -newer state/started.json -exec cp {} changed \;

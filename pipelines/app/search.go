@@ -15,6 +15,7 @@ type Search struct {
 	Confidence float64       // 0 is bisect.DefaultConfidence
 	MaxProbes  int           // test runs; 0 is bisect.DefaultMaxProbes
 	MaxTime    time.Duration // after which no probe starts; 0 is no limit
+	Lanes      int           // probes of one bisect at once; 0 is 1
 }
 
 var depths = map[string]matrix.Depth{
@@ -26,7 +27,8 @@ var depths = map[string]matrix.Depth{
 	"true":     matrix.ToCommits,
 }
 
-// Check finds a mistake in options that were all given, so that 0 does not stand for a default.
+// Check finds a mistake in options that were all given, so that 0 does not stand for a default. Lanes alone may be
+// left out, as it is by callers that were written before it.
 func (s Search) Check() error {
 	if _, known := depths[s.Depth]; !known {
 		return pipelines.InputErrorf("a bisect goes to releases or to commits, not to %q", s.Depth)
@@ -38,13 +40,23 @@ func (s Search) Check() error {
 	if s.MaxProbes < 1 || s.MaxTime < 0 {
 		return pipelines.InputErrorf("--max-probes and --max-time must be above 0")
 	}
+	if s.Lanes < 0 {
+		return pipelines.InputErrorf("--lanes is 1 or more, not %d", s.Lanes)
+	}
 	return nil
 }
 
 func (s Search) options(command string) (bisect.Options, error) {
 	s.Confidence = cmp.Or(s.Confidence, bisect.DefaultConfidence)
 	s.MaxProbes = cmp.Or(s.MaxProbes, bisect.DefaultMaxProbes)
-	o := bisect.Options{Depth: depths[s.Depth], Confidence: s.Confidence, MaxProbes: s.MaxProbes, MaxTime: s.MaxTime, Command: command}
+	o := bisect.Options{
+		Depth:      depths[s.Depth],
+		Confidence: s.Confidence,
+		MaxProbes:  s.MaxProbes,
+		MaxTime:    s.MaxTime,
+		Lanes:      cmp.Or(s.Lanes, 1),
+		Command:    command,
+	}
 	return o, s.Check()
 }
 
