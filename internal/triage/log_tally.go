@@ -36,6 +36,9 @@ var (
 	pytestPass = regexp.MustCompile(`^(\S+\.py::\S.*?) PASSED\b|^(?:\[gw\d+\] \[ *\d+%\] )?PASSED (\S+\.py::\S.*)`)
 	scalaTime  = regexp.MustCompile(` \(\d+ (?:millisecond|second|minute)[^()]*\)$`)
 	scalaOther = regexp.MustCompile(`\*\*\* |!!! |\(pending\)$`)
+
+	surefireClass = regexp.MustCompile(`^Tests run: \d+, .*?(?: in (\S+))?$`)
+	surefirePass  = regexp.MustCompile(`^(\S.*?)(?: --)? +Time elapsed: [\d.,]+ s(?:ec)?$`)
 )
 
 // tally adds up the runners' summaries, and lists the tests that the log names as passing.
@@ -43,6 +46,7 @@ func (d *document) tally() tally {
 	var t tally
 	underCTest := slices.ContainsFunc(d.lines, isCTestResult)
 	suite := "" // ScalaTest's
+	class := "" // Surefire's
 	for _, l := range d.lines {
 		text := l.text[:min(len(l.text), 400)]
 		if underCTest { // what its tests print is part of them
@@ -58,6 +62,9 @@ func (d *document) tally() tally {
 		}
 		if name := passedTest(text, suite); name != "" {
 			t.passed = append(t.passed, name)
+		}
+		if strings.Contains(text, "Time elapsed: ") {
+			class = t.readSurefire(text, class)
 		}
 	}
 	return t
@@ -75,6 +82,24 @@ func (t *tally) readCTest(text string) {
 	if m := ctestPass.FindStringSubmatch(text); m != nil {
 		t.passed = append(t.passed, m[1])
 	}
+}
+
+// readSurefire reads what reportFormat=plain prints: a line for a class, and then one for each of its tests, where
+// older versions leave the class out. It returns the class that the next lines are of.
+func (t *tally) readSurefire(text, class string) string {
+	if m := surefireClass.FindStringSubmatch(text); m != nil {
+		return m[1]
+	}
+	m := surefirePass.FindStringSubmatch(text)
+	if m == nil {
+		return class
+	}
+	name := surefireOld.ReplaceAllString(m[1], "$2.$1")
+	if class != "" && !strings.Contains(withoutParameters(name), ".") {
+		name = class + "." + name
+	}
+	t.passed = append(t.passed, name)
+	return class
 }
 
 func (t *tally) readSummary(text string) {
