@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"faultline/internal/matrix"
 	"faultline/internal/shell"
@@ -62,7 +63,7 @@ func (s *Sandbox) outcome(job Job, result engine.Result) Outcome {
 	if result.Cached {
 		return Outcome{Cached: true}
 	}
-	o := Outcome{TimedOut: result.Out[engine.StatusFile] == "timeout"}
+	o := Outcome{TimedOut: result.Out[engine.StatusFile] == "timeout", CPU: childrenTime(result.Out["times"])}
 	if code, err := strconv.Atoi(result.Out[engine.StatusFile]); err == nil {
 		o.Code = code
 	} else if !o.TimedOut {
@@ -82,4 +83,18 @@ func (s *Sandbox) outcome(job Job, result engine.Result) Outcome {
 		}
 	}
 	return o
+}
+
+// childrenTime adds up the second line of what the shell's `times` prints, such as "0m1.25s 0m0.03s".
+// A process that outlives its parent, as a daemon does, is not in it.
+func childrenTime(times string) time.Duration {
+	_, children, _ := strings.Cut(times, "\n")
+	var sum time.Duration
+	for field := range strings.FieldsSeq(children) {
+		// Bash writes the locale's decimal mark.
+		if d, err := time.ParseDuration(strings.Replace(field, ",", ".", 1)); err == nil {
+			sum += d
+		}
+	}
+	return sum
 }

@@ -58,5 +58,6 @@ if [ ! -s "$fl_io/out/status" ]; then
   record after
   [ "$fl_status" = 0 ] || record after-failure
 fi
+times >"$fl_io/out/times"
 [ -s "$fl_io/out/status" ] || echo "$fl_status" >"$fl_io/out/status"
 exit 0
