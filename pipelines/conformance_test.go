@@ -14,6 +14,7 @@ import (
 
 	"faultline/internal/record"
 	"faultline/internal/testenv"
+	"faultline/pipelines/internal/cell"
 	"faultline/pipelines/internal/engine"
 )
 
@@ -28,6 +29,7 @@ func TestConformance(t *testing.T) {
 		{"changed source", changedSource}, {"repeated test", repeatedTest}, {"cancel", cancel}, {"values", values},
 		{"secrets", secrets}, {"unruly", unruly}, {"conda", condaToolchain}, {"dockerfile", dockerfile},
 		{"limits", limits}, {"host settings", hostSettings}, {"borrowed conda", borrowedConda}, {"export", exportImport}, {"gpu", realGPU},
+		{"narrowed", narrowed},
 	}
 	for _, e := range engines {
 		t.Run(e.name, func(t *testing.T) {
@@ -148,6 +150,36 @@ examples:
 	c := b.expect(&record.Run{Cells: []record.Cell{trial.Test(b.Context()), trial.Test(b.Context())}}, "passed passed")[1]
 	if tests := b.said(c, "test"); len(b.said(c, "build")) != 1 || len(tests) != 2 || tests[0] == tests[1] {
 		b.Errorf("want one build and two tests:\n%s", b.log(c))
+	}
+}
+
+// narrowed is a probe of some tests, whose files lie in folders of the step's inputs.
+func narrowed(b *bench) {
+	const awkward = `it's "two" $(touch x) ` + "`id` [é] \\n; *"
+	b.Setenv("FAULTLINE_TESTS", "an outer run's")
+	prober := b.prober(`
+examples:
+  a:
+    image: IMAGE
+    reports: [none.xml]
+    test: |
+      printf '%s\n' "${FAULTLINE_TESTS-all}" | sed 's/^/asked=/'
+      test ! -e x
+      test -z "${FAULTLINE_TESTS-}" || test -f "${PYTHONPATH##*:}/faultline_narrow.py"
+`)
+	some, err := prober.Probe(b.Context(), cell.ProbeSpec{Tests: []string{"a.b", awkward}})
+	if err != nil || some.Status != record.Passed {
+		b.Fatalf("%s, %v\n%s", some.Status, err, b.log(some))
+	}
+	if some.Results().Passed(&record.Failure{Test: "a.b", InTest: true, Stage: record.StageTest}) {
+		b.Error("a test that did not run counts as passed")
+	}
+	all, err := prober.Probe(b.Context(), cell.ProbeSpec{})
+	if err != nil || all.Failure == nil || all.Failure.Kind != record.NoTests {
+		b.Errorf("a whole run without its report gave %+v, %v", all.Failure, err)
+	}
+	if asked := b.said(all, "asked"); !slices.Equal(asked, []string{"a.b", awkward, "all"}) {
+		b.Errorf("the script was asked for %q", asked)
 	}
 }
 

@@ -44,6 +44,11 @@ func (c *collector) failed(o sandbox.Outcome) bool {
 	return !o.OK() || c.flaw != "" || testsFailed || c.crashed
 }
 
+// narrowed reports whether the step was asked to run only some tests.
+func (c *collector) narrowed() bool {
+	return c.last && c.trial.spec.Test.Script != "" && len(c.trial.tests) > 0
+}
+
 // flaked reports whether the test runner tried a test again, and it passed.
 func (c *collector) flaked() bool { return c.report != nil && len(c.report.Flaky) > 0 }
 

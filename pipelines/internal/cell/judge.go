@@ -50,6 +50,10 @@ func (t *Trial) countTests(stage record.Stage, c *collector) error {
 		return nil
 	}
 	tests, err := triage.Count(t.log.step(), c.report)
+	if tests == nil && c.narrowed() {
+		// A cell that counts no tests passes for all of them, but this step may well have found none to run.
+		tests = &record.Tests{FromLog: true}
+	}
 	t.setTests(stage, tests)
 	if tests != nil && tests.Failed > 0 {
 		t.warn("the %s script exited 0, though its log shows a failing test; declare `reports`, so that the cell fails with it", stage)

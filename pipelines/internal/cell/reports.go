@@ -59,6 +59,7 @@ func (c *collector) readReports(root *os.Root, started time.Time) {
 			fresh = fresh || files[name].run > 0 && !files[name].stale
 		}
 		switch {
+		case c.narrowed(): // the tests that it asks for may all be in another report, or in none
 		case run == 0 && c.flaw == "":
 			c.flaw = "no test ran: the report " + glob + " is missing or empty"
 		case run > 0 && !fresh && c.last:
@@ -76,13 +77,17 @@ func (c *collector) readReports(root *os.Root, started time.Time) {
 }
 
 func (c *collector) readReport(root *os.Root, name string, started time.Time) reportFile {
+	info, err := root.Stat(name)
+	stale := err == nil && info.ModTime().Before(started)
+	if stale && c.narrowed() {
+		return reportFile{stale: true} // it would pass for a result of tests that this step left out
+	}
 	before := c.report.Run
-	err := addReport(c.report, root, name)
+	err = addReport(c.report, root, name)
 	if err != nil && !errors.Is(err, junit.ErrCompanion) && strings.EqualFold(path.Ext(name), ".xml") {
 		c.flaw = fmt.Sprintf("the report %s cannot be read: %v", name, err)
 	}
-	info, err := root.Stat(name)
-	return reportFile{run: c.report.Run - before, stale: err == nil && info.ModTime().Before(started)}
+	return reportFile{run: c.report.Run - before, stale: stale}
 }
 
 func addReport(report *junit.Report, root *os.Root, name string) error {

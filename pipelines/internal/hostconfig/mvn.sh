@@ -30,6 +30,9 @@ done
 if [ -f "$user_settings" ] && [ ! -f "$HOME/.m2/settings.xml" ] && ! grep -qsE -- '(^| )(-s|--settings)' .mvn/maven.config; then
   set -- -s "$user_settings" "-Dsettings.security=$hostconfig/private/settings-security.xml" "$@"
 fi
+# A probe may ask for a few tests.
+# shellcheck disable=SC1091
+if [ -f "${FAULTLINE_NARROW-}/maven/arguments.sh" ]; then . "$FAULTLINE_NARROW/maven/arguments.sh"; fi
 if [ -z "$shared" ]; then exec "$real" "$@"; fi
 
 home=$(readlink -f "$real" 2>/dev/null || echo "$real")

@@ -5,6 +5,8 @@
 # above the state folder.
 export FAULTLINE_PRIVATE="$fl_tree/private" GIT_CEILING_DIRECTORIES="$fl_tree"
 export FAULTLINE_CACHE="$fl_cache" FAULTLINE_HOSTCONFIG="$fl_hostconfig" FAULTLINE_CONTAINER="$fl_container"
+# Only a probe narrows the tests, whatever the caller's environment says.
+unset FAULTLINE_TESTS FAULTLINE_NARROW
 
 if [ "$fl_container" = true ]; then
   # The tree may belong to the user outside.

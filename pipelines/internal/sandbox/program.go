@@ -3,6 +3,7 @@ package sandbox
 import (
 	_ "embed"
 	"fmt"
+	"maps"
 	"path"
 	"regexp"
 	"slices"
@@ -13,6 +14,7 @@ import (
 	"faultline/internal/matrix"
 	"faultline/internal/shell"
 	"faultline/pipelines/internal/engine"
+	"faultline/pipelines/internal/narrow"
 )
 
 var (
@@ -51,6 +53,10 @@ func (j Job) program(inContainer bool) (program string, inputs map[string]string
 		inputs["record"+strconv.Itoa(i)] = command.Text + "\n"
 	}
 	head.WriteString("set --")
+	if files := narrow.Files(j.Tests); files != nil {
+		maps.Copy(inputs, files)
+		fmt.Fprintf(&head, ` /bin/sh "$fl_io"/%s "$fl_tree"/%s`, narrow.Program, WorkDir)
+	}
 	for _, word := range j.Shell {
 		head.WriteString(" " + shell.Quote(word))
 	}

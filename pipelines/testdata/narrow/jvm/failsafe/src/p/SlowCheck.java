@@ -1,0 +1,7 @@
+package p;
+
+import org.junit.Test;
+
+public class SlowCheck {
+  @Test public void one() { Ran.note("slow-in-" + System.getProperty("plugin.name")); }
+}

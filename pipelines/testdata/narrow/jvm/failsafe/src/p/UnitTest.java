@@ -1,0 +1,7 @@
+package p;
+
+import org.junit.Test;
+
+public class UnitTest {
+  @Test public void one() { Ran.note("unit"); }
+}

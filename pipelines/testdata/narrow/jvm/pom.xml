@@ -1,0 +1,35 @@
+<project>
+  <modelVersion>4.0.0</modelVersion>
+  <groupId>p</groupId>
+  <artifactId>parent</artifactId>
+  <version>1</version>
+  <packaging>pom</packaging>
+  <modules>
+    <module>junit4</module>
+    <module>junit5</module>
+    <module>testng</module>
+    <module>failsafe</module>
+    <module>scalatest</module>
+  </modules>
+  <properties>
+    <maven.compiler.source>8</maven.compiler.source>
+    <maven.compiler.target>8</maven.compiler.target>
+    <surefire.version>3.5.2</surefire.version>
+    <argLine>-XX:TieredStopAtLevel=1</argLine>
+  </properties>
+  <build>
+    <sourceDirectory>../shared</sourceDirectory>
+    <testSourceDirectory>src</testSourceDirectory>
+    <plugins>
+      <plugin><artifactId>maven-surefire-plugin</artifactId><version>${surefire.version}</version></plugin>
+    </plugins>
+    <pluginManagement>
+      <plugins>
+        <plugin>
+          <groupId>org.scalatest</groupId><artifactId>scalatest-maven-plugin</artifactId><version>2.2.0</version>
+          <configuration><junitxml>.</junitxml></configuration>
+        </plugin>
+      </plugins>
+    </pluginManagement>
+  </build>
+</project>

@@ -1,0 +1,19 @@
+<project>
+  <modelVersion>4.0.0</modelVersion>
+  <parent><groupId>p</groupId><artifactId>parent</artifactId><version>1</version></parent>
+  <artifactId>scalatest</artifactId>
+  <dependencies>
+    <dependency><groupId>org.scalatest</groupId><artifactId>scalatest_2.13</artifactId><version>3.2.19</version></dependency>
+  </dependencies>
+  <build>
+    <plugins>
+      <plugin>
+        <groupId>net.alchim31.maven</groupId>
+        <artifactId>scala-maven-plugin</artifactId>
+        <version>4.9.2</version>
+        <configuration><recompileMode>all</recompileMode></configuration>
+        <executions><execution><goals><goal>testCompile</goal></goals></execution></executions>
+      </plugin>
+    </plugins>
+  </build>
+</project>
