@@ -1,5 +1,7 @@
 package record
 
+import "slices"
+
 // Outcome is how a bisect ended.
 type Outcome string
 
@@ -23,6 +25,13 @@ type Bisect struct {
 	Cached     bool      `json:"cached,omitempty"`     // an earlier run made it
 	Unfinished bool      `json:"unfinished,omitempty"` // running it again goes on from its probes
 	Cost
+	EarlierCost Cost `json:"earlier_cost,omitzero"` // the part of Cost that earlier runs spent, if this one went on
+
+	// Cells are the IDs of the run's cells that it answers for. Without any, it answers for all that have its cause.
+	Cells     []string    `json:"cells,omitempty"`
+	Retries   int         `json:"retries,omitempty"`  // how many tries came before this one
+	RetryIn   int         `json:"retry_in,omitempty"` // with no culprit: in how many runs it is tried again; 1 is the next
+	Withdrawn *Withdrawal `json:"withdrawn,omitempty"`
 
 	Example string            `json:"example"`
 	Cell    string            `json:"cell,omitempty"` // the failing cell's ID
@@ -40,4 +49,17 @@ type Bisect struct {
 	LastGoodCommand string `json:"last_good_command,omitempty"`
 	FirstBadCommand string `json:"first_bad_command,omitempty"`
 	Remedy          string `json:"remedy,omitempty"`
+}
+
+// AnswersFor reports whether the result is about a cell that has its cause.
+func (b *Bisect) AnswersFor(cellID string) bool {
+	return len(b.Cells) == 0 || slices.Contains(b.Cells, cellID)
+}
+
+// Withdrawal is what an earlier bisect named, and later results contradict.
+type Withdrawal struct {
+	Culprits []Culprit `json:"culprits"`
+	// Cell passed with them in Run. Both are empty if it is the failing cell that no longer fits them.
+	Cell string `json:"cell,omitempty"`
+	Run  string `json:"run,omitempty"`
 }

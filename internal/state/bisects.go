@@ -39,6 +39,18 @@ type Bisect struct {
 	Probed   time.Time     `json:"probed,omitzero"`    // when its last probe ended
 	Baseline *record.Cell  `json:"baseline,omitempty"` // the good end, if it failed when it was run again
 	Result   record.Bisect `json:"result"`
+
+	Begun   time.Time `json:"begun,omitzero"`
+	Failing []string  `json:"failing,omitempty"` // the IDs of the cells that had its cause then
+	Tried   []string  `json:"tried,omitempty"`   // the ID of the bad cell of each try that came before it
+}
+
+// WorkedOn returns when the bisect's last probe ended, or when it began if it has none.
+func (b *Bisect) WorkedOn() time.Time {
+	if b.Probed.After(b.Begun) {
+		return b.Probed
+	}
+	return b.Begun
 }
 
 // LoggedProbe is one line of a bisect's log: a probe, and what else the bisect knew once it had ended.

@@ -79,17 +79,17 @@ func cellsOf(run *Run) []Cell {
 	return cells
 }
 
-// withBisects returns the run with those of the results that are of its own causes.
+// withBisects returns the run with those of the results that are of its own causes, in place of those that it had for
+// the same cells.
 func withBisects(run Run, results []Bisect) Run {
-	run.Bisects = slices.Clone(run.Bisects)
-	for _, b := range results {
-		if !slices.ContainsFunc(run.Cells, func(c Cell) bool { return c.HasCause(b.Failure.CauseID()) }) {
-			continue
-		}
-		run.Bisects = slices.DeleteFunc(run.Bisects, func(old Bisect) bool {
-			return old.Failure != nil && b.Failure.Is(old.Failure.CauseID())
+	results = slices.DeleteFunc(slices.Clone(results), func(b Bisect) bool {
+		return !slices.ContainsFunc(run.Cells, func(c Cell) bool { return c.HasCause(b.Failure.CauseID()) })
+	})
+	kept := slices.DeleteFunc(slices.Clone(run.Bisects), func(old Bisect) bool {
+		return old.Failure != nil && slices.ContainsFunc(results, func(b Bisect) bool {
+			return b.Failure.Is(old.Failure.CauseID()) && slices.ContainsFunc(b.Cells, old.AnswersFor)
 		})
-		run.Bisects = append(run.Bisects, b)
-	}
+	})
+	run.Bisects = slices.Concat(kept, results)
 	return run
 }

@@ -23,7 +23,7 @@ type ReportOptions struct {
 type Report struct {
 	Run *Run // with the bisects that the state folder has of its failures
 
-	pending []Cell // one for each failure whose bisect is missing or unfinished
+	pending []Cell // each narrowed to a cause whose bisect is missing, unfinished or due again
 	history *history.History
 }
 
@@ -40,7 +40,7 @@ func (s *Store) Report(o ReportOptions) (*Report, error) {
 	if report.history != nil {
 		run.Warnings = append(run.Warnings, report.history.Warnings...)
 	}
-	stored, pending := bisect.Stored(s.dir, run)
+	stored, pending := bisect.Past{History: report.history}.Stored(s.dir, run)
 	report.pending = pending
 	report.Run = new(withBisects(*run, stored))
 	if merged && report.history != nil { // for Repro and a later Report

@@ -86,6 +86,17 @@ type request struct {
 	once      bool             // a finished result stands
 	test      *matrix.TestGlob // chooses among the bad end's failures, if it has not run yet
 	shared    borrower
+
+	failing   []string           // the IDs of the cause's cells
+	tried     []string           // the bad cell of each earlier try
+	replaces  *state.Bisect      // the last of those, whose probes are not to be used
+	withdrawn *record.Withdrawal // what an earlier try named
+	sameRun   bool               // it goes on with a bisect that was last worked on for the same run
+}
+
+// supersedes reports whether a stored bisect is the one to be tried again. It is not if another process has just done so.
+func (req request) supersedes(stored *state.Bisect) bool {
+	return req.replaces != nil && stored != nil && stored.ID == req.replaces.ID
 }
 
 // blank returns the result of a bisect that has not begun.
@@ -98,6 +109,8 @@ func (req request) blank() record.Bisect {
 		Failure:    req.bad.Failure,
 		Good:       req.good.Values,
 		Bad:        req.bad.Values,
+		Retries:    len(req.tried),
+		Withdrawn:  req.withdrawn,
 	}
 }
 
@@ -115,6 +128,9 @@ func (b *Bisector) bisect(ctx context.Context, req request) (record.Bisect, erro
 		stored, err := dir.Bisect(req.key)
 		if err != nil {
 			return err
+		}
+		if req.supersedes(stored) {
+			stored = nil
 		}
 		if req.once && b.isAnsweredBy(stored) {
 			result = stored.Result
@@ -144,12 +160,22 @@ func (b *Bisector) isAnsweredBy(s *state.Bisect) bool {
 
 func (b *Bisector) resumeOrBegin(ctx context.Context, req request, stored *state.Bisect) (c *suspect.Case, resumed bool, err error) {
 	if stored != nil && (req.once || stored.Result.Unfinished) {
+		if !req.sameRun {
+			stored.Result.EarlierCost = stored.Result.Cost
+		}
 		// If the file or the example no longer fits the stored probes, they are dropped.
 		if c, err := b.open(ctx, stored); err == nil {
 			return c, true, nil
 		}
 	}
-	c, err = b.open(ctx, &state.Bisect{Good: req.good, Bad: req.bad, Result: req.blank()})
+	c, err = b.open(ctx, &state.Bisect{
+		Good:    req.good,
+		Bad:     req.bad,
+		Begun:   time.Now().UTC(),
+		Failing: req.failing,
+		Tried:   req.tried,
+		Result:  req.blank(),
+	})
 	if err != nil {
 		return nil, false, err
 	}
@@ -193,6 +219,10 @@ func (b *Bisector) open(ctx context.Context, stored *state.Bisect) (*suspect.Cas
 		Good:       c.Values(c.GoodEnd()),
 		Bad:        c.Values(c.BadEnd()),
 		Trail:      old.Trail,
+
+		EarlierCost: old.EarlierCost,
+		Retries:     old.Retries,
+		Withdrawn:   old.Withdrawn,
 	}
 	return c, ctx.Err()
 }

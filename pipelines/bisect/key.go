@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"faultline/internal/record"
@@ -20,7 +21,7 @@ func storeKey(parts ...string) string {
 	return fmt.Sprintf("%x", sum[:12])
 }
 
-// keyOf names a cause's bisect by its signature and the run in which it appeared, so that a cause that comes back
+// keyOf names a cause's first bisect by its signature and the run in which it appeared, so that a cause that comes back
 // is bisected anew. One that was bisected under an earlier scheme's signature keeps that key.
 func keyOf(dir state.Dir, cause []record.Cell) string {
 	since := sinceOf(cause)
@@ -30,6 +31,11 @@ func keyOf(dir state.Dir, cause []record.Cell) string {
 		}
 	}
 	return storeKey(cause[0].Failure.CauseID(), since)
+}
+
+// laterKeyOf names the nth bisect after the first, which is for cells that those before it do not explain.
+func laterKeyOf(cause []record.Cell, n int) string {
+	return storeKey(cause[0].Failure.CauseID(), sinceOf(cause), strconv.Itoa(n))
 }
 
 func sinceOf(cause []record.Cell) string {

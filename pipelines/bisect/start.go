@@ -78,6 +78,16 @@ func (e *endFinder) starts(cause []record.Cell) iter.Seq[start] {
 	}
 }
 
+// anyStart returns one of the cells that has a good end, if any has.
+func (e *endFinder) anyStart(cause []record.Cell) (record.Cell, bool) {
+	for s := range e.starts(cause) {
+		if s.holds() {
+			return cause[slices.IndexFunc(cause, func(c record.Cell) bool { return c.ID == s.bad.ID })], true
+		}
+	}
+	return record.Cell{}, false
+}
+
 // startFrom reports whether another cell's result may be the good end for a failing one.
 func (e *endFinder) startFrom(good *record.Cell, bad record.Cell) (start, bool) {
 	hasValues := len(good.Values) > 0 || len(bad.Values) == 0

@@ -1,0 +1,171 @@
+package bisect
+
+import (
+	"slices"
+
+	"faultline/internal/record"
+	"faultline/internal/state"
+	"faultline/internal/version"
+)
+
+// blamed is one culprit of a stored bisect. It tells which side of the culprit a cell's result is on, from records
+// alone, since the job that plans the bisects has no matrix file and no repository. Where records cannot tell, the
+// cell does not have the culprit: that costs a bisect, and the other mistake would name a wrong culprit.
+type blamed struct {
+	record.Culprit
+	bisect *state.Bisect
+}
+
+// isIn reports whether a result ran with the culprit.
+func (b blamed) isIn(c *record.Cell) bool {
+	switch b.Kind {
+	case record.AxisChange:
+		return b.isInValues(c)
+	case record.ProjectChange:
+		return b.isInProject(c)
+	case record.ImageChange:
+		return b.isInImage(c)
+	case record.PackageChange:
+		return b.isInPackages(c)
+	}
+	return c.ID == b.bisect.Bad.ID && b.isAfterGoodEnd(c)
+}
+
+func (b blamed) isInValues(c *record.Cell) bool {
+	good := &b.bisect.Good
+	bad := &b.bisect.Bad
+	value, hasAxis := c.Values[b.Axis]
+	switch {
+	case !hasAxis:
+		return false
+	case value == b.FirstBad, value == bad.Values[b.Axis]:
+		return true
+	case value == b.LastGood, value == good.Values[b.Axis]:
+		return false
+	case b.isRelease(c) && b.isBetweenReleases():
+		return b.isBadRelease(value)
+	}
+	at := slices.Index(b.Line, value)
+	firstBad := slices.Index(b.Line, b.FirstBad)
+	if at >= 0 && firstBad >= 0 {
+		return at > firstBad
+	}
+	// A branch only gains commits, and `latest` only gets newer.
+	return b.floatTogether(c, bad) && b.isAfterGoodEnd(c)
+}
+
+func (b blamed) isBadRelease(release string) bool {
+	if b.compare(release, b.FirstBad) < 0 {
+		return false
+	}
+	for _, backport := range b.AlsoFirstBad {
+		sameLine := version.Series(release, 2) == version.Series(backport, 2)
+		if sameLine && b.compare(release, backport) < 0 {
+			return false
+		}
+	}
+	return true
+}
+
+func (b blamed) isInProject(c *record.Cell) bool {
+	good := b.bisect.Good.Env
+	bad := b.bisect.Bad.Env
+	switch {
+	case c.Env == nil, good == nil, bad == nil:
+		return false
+	case c.Example == b.bisect.Bad.Example:
+		return c.Env.Source == bad.Source || c.Env.Source != good.Source && b.isAfterGoodEnd(c)
+	}
+	isOlder := c.Env.Commit == good.Commit || c.Env.Commit == b.LastGood
+	return !isOlder && b.isAfterGoodEnd(c)
+}
+
+func (b blamed) isInImage(c *record.Cell) bool {
+	bad := b.bisect.Bad.Env
+	if c.Env == nil || bad == nil || c.Env.Image != bad.Image {
+		return false
+	}
+	isOlder := c.Env.Digest == "" || c.Env.Digest == b.LastGood
+	return c.Env.Digest == b.FirstBad || !isOlder && b.isAfterGoodEnd(c)
+}
+
+// isInPackages allows for the packages having moved as one: any of them may be the guilty one, so a cell must have
+// left the good end's version of each.
+func (b blamed) isInPackages(c *record.Cell) bool {
+	good := b.bisect.Good.Env
+	bad := b.bisect.Bad.Env
+	if c.Env == nil || good == nil || bad == nil {
+		return false
+	}
+	own := map[string]record.Change{}
+	for _, change := range record.DiffPackages(good, c.Env) {
+		own[change.Name] = change
+	}
+	isLaterRun := c.ID == b.bisect.Bad.ID && b.isAfterGoodEnd(c)
+	moved := record.DiffPackages(good, bad)
+	for _, change := range moved {
+		got, hasMoved := own[change.Name]
+		if !hasMoved || got.To != change.To && !isLaterRun {
+			return false
+		}
+	}
+	return len(moved) > 0
+}
+
+// isNoFurther reports whether one result that has the culprit is no further past it than another. A pass that is
+// further may have a fix, and so says nothing of the other.
+func (b blamed) isNoFurther(c, other *record.Cell) bool {
+	if b.Kind != record.AxisChange {
+		return c.Run <= other.Run || b.hasSameStep(c, other)
+	}
+	value := c.Values[b.Axis]
+	otherValue := other.Values[b.Axis]
+	switch {
+	case value == otherValue:
+		return true
+	case b.isRelease(c) && b.isRelease(other) && b.isBetweenReleases():
+		return b.compare(value, otherValue) <= 0
+	}
+	return b.floatTogether(c, other) && c.Run <= other.Run
+}
+
+// hasSameStep reports whether two results of one example have the same of a suspect that is no axis.
+func (b blamed) hasSameStep(c, other *record.Cell) bool {
+	if c.Env == nil || other.Env == nil {
+		return false
+	}
+	switch b.Kind {
+	case record.ProjectChange:
+		return c.Env.Source == other.Env.Source
+	case record.ImageChange:
+		return c.Env.Digest == other.Env.Digest
+	case record.PackageChange:
+		return len(record.DiffPackages(c.Env, other.Env)) == 0
+	}
+	return false
+}
+
+// compare orders two releases from the good side to the bad, which is from new to old if the bisect found a fix.
+func (b blamed) compare(x, y string) int {
+	if version.Compare(b.LastGood, b.FirstBad) > 0 {
+		return version.Compare(y, x)
+	}
+	return version.Compare(x, y)
+}
+
+func (b blamed) isBetweenReleases() bool {
+	isCommit := b.Commit != "" && (b.Commit == b.FirstBad || b.Commit == b.LastGood)
+	return !isCommit && version.Is(b.LastGood) && version.Is(b.FirstBad)
+}
+
+func (b blamed) isRelease(c *record.Cell) bool {
+	_, isCommit := c.Commits[b.Axis]
+	return !isCommit && version.Is(c.Values[b.Axis])
+}
+
+// floatTogether reports whether two results asked for the same floating value.
+func (b blamed) floatTogether(c, other *record.Cell) bool {
+	return c.Requested[b.Axis] != "" && c.Requested[b.Axis] == other.Requested[b.Axis]
+}
+
+func (b blamed) isAfterGoodEnd(c *record.Cell) bool { return c.Run > b.bisect.Good.Run }
