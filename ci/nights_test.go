@@ -162,10 +162,10 @@ func TestAnUpgradeFilesNothingAndRepeatsNoBisect(t *testing.T) {
 	for _, c := range run.Cells {
 		n.expect(c.Example, trends(c), fmt.Sprintf("ongoing allowed=%t", c.Example == "known"))
 	}
-	// The stored bisect is etl's, and its culprit is wrong for kernel.
-	n.expect("bisects", culprits(run), "kernel 3.0")
+	// The stored bisect is etl's, and its culprit is wrong for kernel. That of random named none, and is tried again.
+	n.expect("bisects", culprits(run), "kernel 3.0, random 2.0")
 	slices.Sort(n.github.Writes)
-	n.expect("the markers get the new signatures", n.github.TakeWrites(), "edit #1, edit #2, edit #3, edit #4")
+	n.expect("the markers get the new signatures", n.github.TakeWrites(), "comment #3, edit #1, edit #2, edit #3, edit #4")
 	n.expect("the next night", culprits(night("1.0 2.0 3.0"))+n.github.TakeWrites(), "")
 
 	run = night("1.0 2.0 3.0 4.0")

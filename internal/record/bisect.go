@@ -28,7 +28,7 @@ type Bisect struct {
 	EarlierCost Cost `json:"earlier_cost,omitzero"` // the part of Cost that earlier runs spent, if this one went on
 
 	// Cells are the IDs of the run's cells that it answers for. Without any, it answers for all that have its cause.
-	Cells     []string    `json:"cells,omitempty"`
+	Cells     []string    `json:"answers_for,omitempty"`
 	Retries   int         `json:"retries,omitempty"`  // how many tries came before this one
 	RetryIn   int         `json:"retry_in,omitempty"` // with no culprit: in how many runs it is tried again; 1 is the next
 	Withdrawn *Withdrawal `json:"withdrawn,omitempty"`

@@ -52,10 +52,11 @@ func Decode(data []byte) (*Run, error) {
 	return &run, nil
 }
 
-// MarshalJSON writes empty lists as [], so that scripts can iterate over them.
+// MarshalJSON writes empty lists as [], so that scripts can iterate over them, and adds up the bisects' costs.
 func (r Run) MarshalJSON() ([]byte, error) {
 	type plain Run
 	r.Cells, r.Bisects = orEmpty(r.Cells), orEmpty(r.Bisects)
+	r.BisectCost = r.SpentOnBisects()
 	return json.Marshal(plain(r))
 }
 

@@ -44,6 +44,8 @@ type Run struct {
 	Inputs map[string]Inputs `json:"inputs,omitempty"`
 	// Bisecting says that the run was to bisect its failures, and has not come to the end of that.
 	Bisecting bool `json:"bisecting,omitempty"`
+	// BisectCost is for those who read the JSON. It is set to SpentOnBisects as the run is written.
+	BisectCost Cost `json:"bisect_cost,omitzero"`
 }
 
 // Coverage counts the valid combinations of Strength values, and those that a covering plan holds.

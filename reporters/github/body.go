@@ -37,6 +37,9 @@ type marker struct {
 	Failing int           `json:"failing,omitempty"` // how many do
 	Earlier string        `json:"earlier,omitempty"` // the signature that it was filed under, if that was another
 	Covers  []string      `json:"covers,omitempty"`  // other causes that had that signature
+
+	Explained []string `json:"explained,omitempty"` // hashes of the IDs of the cells that the culprit explains
+	Retries   int      `json:"retries,omitempty"`   // of the bisects that the issue describes
 }
 
 // trackedTest is enough of a failing test to see that it passes.

@@ -1,9 +1,9 @@
 package github
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -148,12 +148,7 @@ func (t tracker) describe(b body, c view.Cause) body {
 	b.At = t.run.Started
 	b.Tests = trackedTests(c)
 	b.Failing = len(c.Tests())
-	// A search that settles nothing does not unsay one that did.
-	if named := culprit(c); named != "" {
-		b.marker.Culprit = shortHash(named)
-	} else if b.marker.Culprit != "" {
-		c.Bisects = nil
-	}
+	c.Bisects = b.noteCulprit(c)
 	b.revise(markdown.NewIssue(t.run, c, len(waiting), t.runURL))
 	return b
 }
@@ -194,10 +189,10 @@ func (t tracker) update(ctx context.Context, f *filed, c view.Cause) error {
 	}
 	named := b.marker.Culprit != old.marker.Culprit
 	if named {
-		news = append(news, culprit(c)+".")
+		news = append(news, cmp.Or(culprit(c), "The culprit that was named no longer holds")+".")
 	}
 	sameExtent := slices.Equal(b.marker.Cells, old.marker.Cells) && slices.Equal(b.Tests, old.Tests) && b.Failing == old.Failing
-	sameAnswer := b.Signature == old.Signature && (b.Issue.Culprit == "") == (old.Issue.Culprit == "")
+	sameAnswer := b.Signature == old.Signature && b.hasSameAnswer(old)
 	if len(news) == 0 && sameExtent && sameAnswer {
 		t.say("issue #%d is unchanged", f.GetNumber())
 		return nil
@@ -240,23 +235,6 @@ func (t tracker) settle(ctx context.Context, f *filed) error {
 		sentence = "Fixed: every affected cell has run without this failure, though some have others."
 	}
 	return t.createComment(ctx, f.GetNumber(), markdown.Comment(t.run, sentence, fixed, t.runURL))
-}
-
-// culprit says what a finished bisect of the cause blames, or "".
-func culprit(c view.Cause) string {
-	for _, b := range c.Bisects {
-		if b.Outcome != record.Found && (b.Unfinished || len(b.Culprits) == 0) {
-			continue
-		}
-		said := view.Headline(b)
-		for _, culprit := range b.Culprits {
-			if commit := view.Short(culprit.Commit); !strings.Contains(said, commit) {
-				said += fmt.Sprintf(" (commit %s)", commit)
-			}
-		}
-		return said
-	}
-	return ""
 }
 
 func title(c view.Cause) string {

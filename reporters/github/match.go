@@ -50,7 +50,7 @@ func matchIssues(causes []view.Cause, issues []*filed) []*filed {
 }
 
 func hasEarlierBisect(c view.Cause) bool {
-	return slices.ContainsFunc(c.Bisects, func(b *record.Bisect) bool { return b.Cached })
+	return slices.ContainsFunc(c.Bisects, func(a view.Answer) bool { return a.Cached })
 }
 
 // wasAbout reports whether the issue was filed for this cause under another of its signatures, in its example.

@@ -56,7 +56,7 @@ func (p *publisher) annotate() {
 	for _, c := range causes {
 		lines := []string{c.Failure.Cause}
 		for _, b := range c.Bisects {
-			lines = append(lines, view.Headline(b))
+			lines = append(lines, b.Headline())
 		}
 		lines = append(lines, "reproduce: "+view.Repro(p.run, c.Cells[0]))
 		for _, f := range c.Facts() {

@@ -40,10 +40,8 @@ var page = template.Must(template.New("page").Funcs(template.FuncMap{
 	"count":    view.Count,
 	"label":    view.Label,
 	"repro":    view.Repro,
-	"headline": view.Headline,
 	"effort":   view.Effort,
 	"versions": view.Lines,
-	"found":    view.BisectFacts,
 	"nights":   nights,
 	"excerpt":  excerpt,
 	"listed":   func(n int) int { return min(n, maxListed) },
@@ -60,7 +58,7 @@ type model struct {
 	Causes     []view.Cause
 	MoreCauses int
 	Moved      view.Movement
-	Bisects    []*record.Bisect
+	Bisects    []view.Answer
 	Untested   []view.Untested
 	Fixed      []*record.Cell
 	Data       data

@@ -68,7 +68,7 @@ type problem struct {
 
 // Write prints the document.
 func Write(w io.Writer, run *record.Run) error {
-	details := map[string]string{} // by cause
+	details := map[string]description{} // by cause
 	causes, _ := view.Causes(run)
 	for _, c := range causes {
 		details[c.Failure.CauseID()] = describe(c)
@@ -107,7 +107,7 @@ func (n *counts) add(tc testCase) {
 	}
 }
 
-func newCase(run *record.Run, c *record.Cell, details map[string]string) testCase {
+func newCase(run *record.Run, c *record.Cell, details map[string]description) testCase {
 	// A viewer follows a case by its name, which must hold while `latest` moves.
 	var asked []string
 	for _, axis := range view.Axes(run.Axes, c) {
@@ -126,7 +126,7 @@ func newCase(run *record.Run, c *record.Cell, details map[string]string) testCas
 	p := &problem{Message: text.Line(cmp.Or(c.Reason, view.Status(c.Status)))}
 	if f := c.Failure; f != nil {
 		p.Type, p.Message = text.Line(string(f.Kind)), text.Line(cmp.Or(f.Cause, p.Message))
-		lines := append([]string{details[f.CauseID()]}, f.Excerpt...)
+		lines := append([]string{details[f.CauseID()].of(c)}, f.Excerpt...)
 		if len(c.Failures) > 1 {
 			lines = slices.Concat(view.FailureLines(c.Failures, view.Unlisted(c), maxListed), []string{""}, lines)
 		}
@@ -149,12 +149,29 @@ func newCase(run *record.Run, c *record.Cell, details map[string]string) testCas
 	return tc
 }
 
-func describe(c view.Cause) string {
-	var lines []string
-	facts := c.Facts()
-	for _, b := range c.Bisects {
-		facts = append(append(facts, view.Fact{Name: "bisect", Text: view.Headline(b)}), view.BisectFacts(b)...)
+// description is the text about a cause. A test case gets only the bisects that answer for its cell.
+type description struct {
+	facts   string
+	bisects map[string][]string // by cell
+}
+
+func describe(c view.Cause) description {
+	d := description{facts: spell(c.Facts()), bisects: map[string][]string{}}
+	for _, a := range c.Bisects {
+		bisect := spell(append([]view.Fact{{Name: "bisect", Text: view.Headline(a.Bisect)}}, view.BisectFacts(a.Bisect)...))
+		for _, cell := range a.About {
+			d.bisects[cell.ID] = append(d.bisects[cell.ID], bisect)
+		}
 	}
+	return d
+}
+
+func (d description) of(c *record.Cell) string {
+	return strings.TrimPrefix(strings.Join(append([]string{d.facts}, d.bisects[c.ID]...), "\n"), "\n")
+}
+
+func spell(facts []view.Fact) string {
+	var lines []string
 	for _, f := range facts {
 		lines = append(lines, f.Name+": "+f.Text)
 	}

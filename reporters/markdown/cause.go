@@ -30,7 +30,7 @@ func NewIssue(run *record.Run, c view.Cause, waiting int, runURL string) Issue {
 	}
 	return Issue{
 		Cause:   Fit(append(append([]string{intro}, what(c)...), excerpt(c.Failure)), maxSection),
-		Culprit: titled("### Culprit\n\n", culprit(c.Bisects)),
+		Culprit: titled("### Culprit\n\n", lastingCulprit(c.Bisects)),
 		Changes: titled("", changes(c.Changes)),
 		Cells:   Fit(affected, maxSection),
 	}
@@ -87,12 +87,23 @@ func facts(facts []view.Fact) string {
 	return list.String() + blocks.String()
 }
 
-func culprit(bisects []*record.Bisect) string {
+// lastingCulprit describes the bisects for an issue. It always names the cells that they explain, since the text
+// stays when other cells join the issue.
+func lastingCulprit(answers []view.Answer) string {
+	return describeBisects(answers, func(a view.Answer) []view.Fact {
+		return append([]view.Fact{a.Extent()}, view.BisectFacts(a.Bisect)...)
+	})
+}
+
+func culprit(answers []view.Answer) string { return describeBisects(answers, view.Answer.Facts) }
+
+func describeBisects(answers []view.Answer, factsOf func(view.Answer) []view.Fact) string {
+	const maxBisects = 5
 	var out strings.Builder
-	for _, b := range view.First(bisects, 3) {
-		fmt.Fprintf(&out, "**%s** (%s)\n\n", prose(view.Headline(b)), view.Effort(b))
+	for _, a := range view.First(answers, maxBisects) {
+		fmt.Fprintf(&out, "**%s** (%s)\n\n", prose(a.Headline()), view.Effort(a.Bisect))
 		var lines []string
-		for _, l := range view.Lines(b) {
+		for _, l := range view.Lines(a.Bisect) {
 			line := l.Name + ":"
 			for i, s := range l.Stops {
 				if i > 0 {
@@ -108,7 +119,10 @@ func culprit(bisects []*record.Bisect) string {
 		if len(lines) > 0 {
 			out.WriteString(block(lines...))
 		}
-		out.WriteString(facts(view.BisectFacts(b)))
+		out.WriteString(facts(factsOf(a)))
+	}
+	if n := len(answers) - maxBisects; n > 0 {
+		out.WriteString("And " + view.Count(n, "more bisect") + ", which the JSON result lists.\n\n")
 	}
 	return out.String()
 }

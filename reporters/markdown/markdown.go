@@ -40,7 +40,7 @@ func Report(run *record.Run, runURL string, limit int) string {
 		parts = append(parts, "And "+view.Count(n, "more cause")+", which the JSON result lists.\n\n")
 	}
 	for _, b := range bisects {
-		parts = append(parts, "### Bisect of "+code(b.Example)+"\n\n"+culprit([]*record.Bisect{b}))
+		parts = append(parts, "### Bisect of "+code(b.Example)+"\n\n"+culprit([]view.Answer{b}))
 	}
 	parts = append(parts, notes(run, causes))
 	for _, e := range view.Examples(run) {

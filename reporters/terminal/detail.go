@@ -12,7 +12,7 @@ import (
 // Bisect prints how a bisect ended, with each probe on a line of versions.
 func Bisect(w io.Writer, b *record.Bisect, o Options) error {
 	p := newPrinter(w, o)
-	p.bisect(b, "")
+	p.bisect(view.NewAnswer(b), "")
 	if b.Failure != nil {
 		p.fact("failure", string(b.Failure.Kind)+": "+b.Failure.Cause)
 	}
@@ -22,9 +22,9 @@ func Bisect(w io.Writer, b *record.Bisect, o Options) error {
 	return p.Flush()
 }
 
-func (p *printer) bisect(b *record.Bisect, indent string) {
-	p.line(indent, p.bold(view.Headline(b)), "  ", p.dim("("+view.Effort(b)+")"))
-	for _, l := range view.Lines(b) {
+func (p *printer) bisect(a view.Answer, indent string) {
+	p.line(indent, p.bold(a.Headline()), "  ", p.dim("("+view.Effort(a.Bisect)+")"))
+	for _, l := range view.Lines(a.Bisect) {
 		row, empty := "  "+pad(p.dim(l.Name), factWidth), true
 		for _, s := range l.Stops {
 			stop := p.as(s.Status(), s.String())
@@ -39,7 +39,7 @@ func (p *printer) bisect(b *record.Bisect, indent string) {
 		}
 		p.line(row)
 	}
-	p.facts(view.BisectFacts(b))
+	p.facts(a.Facts())
 }
 
 // Failure prints what triage found in one log.

@@ -21,6 +21,9 @@ func Headline(b *record.Bisect) string {
 		}
 		return "The failure needs these together: " + moves(b.Culprits)
 	case record.Range:
+		if len(b.Culprits) == 0 && b.Withdrawn != nil {
+			return "No culprit: the one that was named no longer holds"
+		}
 		var parts []string
 		for _, c := range b.Culprits {
 			parts = append(parts, narrowed(c))
@@ -96,6 +99,9 @@ func Effort(b *record.Bisect) string {
 		// Rounded down, and never to certainty.
 		parts = append(parts, fmt.Sprintf("confidence %g%%", min(999, math.Floor(b.Confidence*1000+1e-6))/10))
 	}
+	if b.Retries > 0 {
+		parts = append(parts, fmt.Sprintf("try %d", b.Retries+1))
+	}
 	if b.Cached {
 		parts = append(parts, "from an earlier run")
 	}
@@ -145,6 +151,8 @@ func BisectFacts(b *record.Bisect) []Fact {
 			all = append(all, Fact{Name: "untestable", Text: p.Reason})
 		}
 	}
+	all = append(all, retryFacts(b)...)
+	all = append(all, costFact(b))
 	advised := advice.Fill(*b)
 	return facts(append(all,
 		Fact{Name: "last good", Text: advised.LastGoodCommand, Block: true},

@@ -23,13 +23,15 @@ type Cause struct {
 	Conditions []string
 	Findings   []record.Finding
 	Changes    []record.Change // since the last green; those that most cells share come first
-	Bisects    []*record.Bisect
+	Bisects    []Answer
+
+	axes []string // in the run's order
 }
 
 // Causes returns a run's causes, and the bisects that belong to none of them.
-func Causes(run *record.Run) (causes []Cause, others []*record.Bisect) {
+func Causes(run *record.Run) (causes []Cause, others []Answer) {
 	for _, g := range condition.Groups(run.Cells) {
-		causes = append(causes, newCause(g))
+		causes = append(causes, newCause(g, run.Axes))
 	}
 	byID := map[string]int{}
 	for i, c := range causes {
@@ -41,10 +43,14 @@ func Causes(run *record.Run) (causes []Cause, others []*record.Bisect) {
 		if !found {
 			at = slices.IndexFunc(causes, func(c Cause) bool { return c.explainedBy(b) })
 		}
+		answer := NewAnswer(b)
 		if at >= 0 {
-			causes[at].Bisects = append(causes[at].Bisects, b)
+			answer = causes[at].answer(b)
+		}
+		if len(answer.About) > 0 {
+			causes[at].Bisects = append(causes[at].Bisects, answer)
 		} else {
-			others = append(others, b)
+			others = append(others, NewAnswer(b))
 		}
 	}
 	return causes, others
@@ -60,8 +66,8 @@ func (c Cause) explainedBy(b *record.Bisect) bool {
 	})
 }
 
-func newCause(g condition.Group) Cause {
-	c := Cause{Conditions: g.Conditions}
+func newCause(g condition.Group, axes []string) Cause {
+	c := Cause{Conditions: g.Conditions, axes: axes}
 	for i := range g.Cells {
 		c.Cells = append(c.Cells, &g.Cells[i])
 	}
@@ -155,6 +161,7 @@ func (c Cause) Facts() []Fact {
 	if c.Status == record.Allowed {
 		all = append(all, Fact{Name: "allowed", Text: c.Cells[0].Reason})
 	}
+	all = append(all, c.unanswered())
 	for _, f := range First(c.Findings, 8) {
 		all = append(all, Fact{Name: "finding", Text: f.Kind + ": " + f.Message})
 	}

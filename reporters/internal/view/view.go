@@ -139,17 +139,7 @@ func About(run *record.Run) []string {
 	if run.LastGreen {
 		facts = append(facts, "last green versions")
 	}
-	if !run.Started.IsZero() && run.Finished.After(run.Started) {
-		add("took", Seconds(run.Finished.Sub(run.Started).Seconds()))
-	}
-	gpu := 0.0
-	for i := range run.Cells {
-		gpu += run.Cells[i].GPUTime
-	}
-	if gpu > 0 {
-		add("GPU time", Seconds(gpu))
-	}
-	return facts
+	return append(facts, runCosts(run)...)
 }
 
 // Count puts a number before a noun: "1 cell", "2 cells".
