@@ -39,7 +39,7 @@ type marker struct {
 	Covers  []string      `json:"covers,omitempty"`  // other causes that had that signature
 
 	Explained []string `json:"explained,omitempty"` // hashes of the IDs of the cells that the culprit explains
-	Retries   int      `json:"retries,omitempty"`   // of the bisects that the issue describes
+	Tries     int      `json:"tries,omitempty"`     // that named no culprit
 }
 
 // trackedTest is enough of a failing test to see that it passes.

@@ -71,12 +71,19 @@ func (b *body) noteCulprit(c view.Cause) []view.Answer {
 		b.Issue.Culprit = ""
 	}
 	if len(c.Bisects) > 0 {
-		b.Retries = 0
-		for _, a := range c.Bisects {
-			b.Retries += a.Retries
-		}
+		b.Tries = fruitlessTries(c)
 	}
 	return c.Bisects
+}
+
+// fruitlessTries counts the tries of the bisects that are to be tried again. Each moves the time of the next.
+func fruitlessTries(c view.Cause) (tries int) {
+	for _, a := range c.Bisects {
+		if a.RetryIn > 0 {
+			tries += a.Retries + 1
+		}
+	}
+	return tries
 }
 
 // culpritHolds reports whether the culprit that an earlier run named is still about one of the issue's cells.
@@ -92,5 +99,5 @@ func (b *body) culpritHolds(c view.Cause) bool {
 func (b *body) hasSameAnswer(old body) bool {
 	bothOrNeither := (b.Issue.Culprit == "") == (old.Issue.Culprit == "")
 	sameCells := len(old.Explained) == 0 || slices.Equal(b.Explained, old.Explained)
-	return bothOrNeither && sameCells && b.Retries == old.Retries
+	return bothOrNeither && sameCells && b.Tries == old.Tries
 }

@@ -19,6 +19,7 @@ func Bisect(w io.Writer, b *record.Bisect, o Options) error {
 	if b.Failure != nil && b.Failure.InTest {
 		p.fact("test", b.Failure.Test)
 	}
+	p.fact("cells", some(b.Cells)...)
 	return p.Flush()
 }
 
