@@ -153,6 +153,25 @@ func TestARangeIsTriedAgainInAnotherCell(t *testing.T) {
 	n.expect("the next night", answers(n.bisects("failed failed")), "app found lib=2.0, app found lib=2.0")
 }
 
+func TestALaterBreakDoesNotWaitForAnotherCellsNextTry(t *testing.T) {
+	test := brokenBy("[ -e $OUT/broken-$MATRIX_JDK ] || [ $MATRIX_JDK$MATRIX_LIB = 213.0 ]")
+	n := newNights(t, floating("lib")+"  jdk: [11, 17, 21]\nexamples:\n  app: {test: "+test+"}\n")
+	n.publish("lib", "1.0")
+	n.runs("passed passed passed")
+	n.publish("broken-11", "")
+	n.bisects("failed passed passed")
+	n.bisects("failed passed passed")
+	n.bisects("failed passed passed")
+	n.expect("the third try", answers(n.bisects("failed passed passed")), "app baseline-fails wait=4")
+
+	n.publish("lib", "1.0 2.0 3.0")
+	n.expect("a cell that a release breaks", answers(n.bisects("failed passed failed")),
+		"app baseline-fails cached wait=3, app found lib=3.0")
+	n.publish("broken-17", "")
+	n.expect("one that fails with no change", answers(n.bisects("failed failed failed")),
+		"app baseline-fails cached wait=2, app baseline-fails cached wait=2, app found lib=3.0 cached")
+}
+
 func TestCellsThatACulpritDoesNotExplainGetTheirOwnBisect(t *testing.T) {
 	n := newNights(t, floating("lib", "tool")+fmt.Sprintf(`examples:
   etl: {axes: [lib], test: %[1]s}

@@ -28,6 +28,7 @@ import (
 type answer struct {
 	key      string
 	stored   *state.Bisect
+	history  *history.History
 	culprits *explanation  // nil if it has none
 	cells    []record.Cell // that it answers for
 	lapsed   []record.Cell // that its culprits no longer explain
@@ -82,7 +83,7 @@ func (r answerReader) add(all *answers, key string) bool {
 	if stored == nil {
 		return false
 	}
-	a := &answer{key: key, stored: stored}
+	a := &answer{key: key, stored: stored, history: r.history}
 	if len(stored.Result.Culprits) > 0 {
 		a.culprits = newExplanation(stored, r.results())
 	}
@@ -126,11 +127,23 @@ func (a *answer) isOf(c *record.Cell) bool { return c.ID == a.stored.Bad.ID }
 func (a *answer) answersFor(c *record.Cell) bool {
 	switch {
 	case a.culprits == nil:
-		return c.Example == a.stored.Bad.Example
+		return c.Example == a.stored.Bad.Example && !a.isLaterBreak(c)
 	case a.stored.Result.Unfinished && a.isOf(c):
 		return true
 	}
 	return a.culprits.explains(c)
+}
+
+// isLaterBreak reports whether a cell has passed since the bisect began, and then failed on a change. That deserves a
+// search now, whereas a flake that moves from cell to cell with no change does not.
+func (a *answer) isLaterBreak(c *record.Cell) bool {
+	if a.isOf(c) || slices.Contains(a.stored.Failing, c.ID) {
+		return false
+	}
+	pass, hasPassed := a.history.LastPassed(c.ID, badEnd(*c).Failure)
+	// A commit that touches the example also shows as a change of its source.
+	touchesCell := func(change record.Change) bool { return change.Kind != record.ProjectChange }
+	return hasPassed && pass.Run >= a.stored.Bad.Run && slices.ContainsFunc(record.Diff(pass, *c), touchesCell)
 }
 
 // hasLapsedFor reports whether the bisect would have answered for a cell, but for what came after it.
