@@ -13,20 +13,23 @@ import (
 func (c Cell) Excluded() string {
 	rules := c.Example.exclusions()
 	i := slices.IndexFunc(rules, func(r Rule) bool { return r.Matches(c) })
-	if i < 0 {
+	if i < 0 || c.Included() {
 		return ""
 	}
-	_, standalone := c.Example.product().splitInclusions()
-	for _, inc := range standalone {
-		included := inc.cell(c.Example)
-		if len(included.Values) == len(c.Values) && !slices.ContainsFunc(included.Values, func(b Binding) bool {
-			v := c.Value(b.Axis.Name)
-			return v == nil || v.Name != b.Value.Name
-		}) {
-			return ""
-		}
-	}
 	return c.Example.file.describe(rules[i])
+}
+
+// Included reports whether an `include` entry makes the cell, so that no `exclude` removes it.
+func (c Cell) Included() bool {
+	_, standalone := c.Example.product().splitInclusions()
+	differs := func(b Binding) bool {
+		v := c.Value(b.Axis.Name)
+		return v == nil || v.Name != b.Value.Name
+	}
+	return slices.ContainsFunc(standalone, func(inc inclusion) bool {
+		included := inc.cell(c.Example)
+		return len(included.Values) == len(c.Values) && !slices.ContainsFunc(included.Values, differs)
+	})
 }
 
 // describe gives the rules' reasons. Built-in ones name their source once, after the last that shares it.

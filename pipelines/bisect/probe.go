@@ -167,7 +167,7 @@ func reusable(c *suspect.Case, past Past) (probes []record.Probe) {
 	stored := c.Stored
 	badEnd := c.BadEnd()
 	for _, ran := range past.cells() {
-		if ran.Example != stored.Bad.Example || ran.Env == nil || ran.Env.Source != stored.Source {
+		if ran.Example != stored.Bad.Example || !c.HadPresentProject(ran) {
 			continue
 		}
 		// If the image or the packages are suspects, only the bad end's run is known to have the bad end's.

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"faultline/internal/matrix"
+	"faultline/pipelines/internal/inputs"
 )
 
 // Ends are the two cells between which a bisect searches.
@@ -59,9 +60,23 @@ func (m *Machine) asDefinedAt(ctx context.Context, commit string, cell matrix.Ce
 			return cell, permanentf("the matrix file of this commit asks for the secret %s", secret)
 		}
 	}
-	cell, err = file.CellOf(cell.Record())
+	cell, err = file.Redefine(cell)
 	if err != nil {
 		return cell, permanent{err}
 	}
 	return cell, nil
+}
+
+// DefinitionAt returns the Definition among a cell's inputs, as the matrix file of a project commit has it, or with no
+// commit the present file.
+func (m *Machine) DefinitionAt(ctx context.Context, commit string, cell matrix.Cell) (string, error) {
+	cell, err := m.asDefinedAt(ctx, commit, cell)
+	if err != nil {
+		return "", err
+	}
+	spec, err := cell.Spec()
+	if err != nil {
+		return "", err
+	}
+	return inputs.Defined(cell.File(), cell, spec).Definition, nil
 }

@@ -47,6 +47,10 @@ func findAxes(ctx context.Context, c *Case) {
 		if c.Cell(c.GoodEnd()).Value(name).Name == good.Name {
 			continue
 		}
+		// If the file gave the key another text, the project's commits have that change.
+		if c.redefined && c.Ends.Bad.Example.Axis(name) == nil && !c.Ends.Bad.Included() {
+			continue
+		}
 		a := newAxis(c, b)
 		if !a.good.IsCommit() && !a.bad.IsCommit() {
 			a.listReleases(ctx)

@@ -33,8 +33,11 @@ func findProject(ctx context.Context, c *Case) {
 func addProject(ctx context.Context, c *Case) error {
 	then := c.Stored.Good.Env
 	source, err := c.Runner.Source(ctx, c.Ends.Good, "")
-	if err != nil || source == then.Source {
+	if err != nil {
 		return err
+	}
+	if source == then.Source && !c.redefined {
+		return nil
 	}
 	now := c.Runner.Checkout(ctx)
 	if then.Commit == "" || now.Root == "" {

@@ -59,10 +59,13 @@ type Case struct {
 
 	Set
 	Notes []string // on what moved, and cannot be searched
+
+	redefined bool // a change to the matrix file has reached the ends since the good one ran
 }
 
 // Find fills the case's Set with all that differs between its Ends.
 func (c *Case) Find(ctx context.Context) {
+	c.redefined = c.wasRedefined(ctx)
 	for _, find := range finders {
 		find(ctx, c)
 	}
