@@ -1,5 +1,7 @@
 package record
 
+import "slices"
+
 // Culprit is one change that a failure needs.
 type Culprit struct {
 	Axis     string     `json:"axis"`
@@ -8,7 +10,7 @@ type Culprit struct {
 	FirstBad string     `json:"first_bad"`
 	Commit   string     `json:"commit,omitempty"`
 	// AlsoFirstBad has the first bad release of each later release line between the ends, if the change was backported.
-	// The releases of such a line before it pass.
+	// The release before each in Line passes, so for a Fix these are the last releases that lack it.
 	AlsoFirstBad []string `json:"also_first_bad,omitempty"`
 	// Candidates hold the culprit when it is not known which it is, from the good end to the bad.
 	Candidates  []string `json:"candidates"`
@@ -18,4 +20,12 @@ type Culprit struct {
 	PullRequest string   `json:"pull_request,omitempty"` // a link, or "#N" where the host is unknown
 	Pin         string   `json:"pin,omitempty"`          // the diff, when the commit only moves a version pin
 	Line        []string `json:"line,omitempty"`         // the releases searched, from the good end to the bad
+}
+
+// GoodBeside returns the release on the good side of FirstBad, or of one of AlsoFirstBad.
+func (c Culprit) GoodBeside(firstBad string) string {
+	if i := slices.Index(c.Line, firstBad); i > 0 && firstBad != c.FirstBad {
+		return c.Line[i-1]
+	}
+	return c.LastGood
 }

@@ -16,7 +16,7 @@ const (
 	leastShare = 0.01
 )
 
-// find searches a set, and then goes on inside each change that it blames, as deep as the suspects lead. The
+// find searches a set, checks each change that it blames, and goes on inside it as deep as the suspects lead. The
 // result is that of the set's own search, with the Confidence and the Stopped of all.
 func (d *driver) find(ctx context.Context, set *suspect.Set, confidence float64) (search.Result, []suspect.Blame, error) {
 	own := confidence
@@ -27,12 +27,10 @@ func (d *driver) find(ctx context.Context, set *suspect.Set, confidence float64)
 	if err != nil {
 		return found, nil, err
 	}
+	found, blamed := d.recheckAll(ctx, set, found, own)
 	var innermost []suspect.Blame
-	blamed := set.Blame(ctx, found)
 	for i, b := range blamed {
-		settled := found.Outcome == record.Found && found.Stopped == nil
-		alone := b.Pinpointed() && !b.Tied
-		if !settled || !alone || !b.Suspect.Refines(b.Culprit) {
+		if !isSettled(found, b) || !b.Suspect.Refines(b.Culprit) {
 			innermost = append(innermost, b)
 			continue
 		}
@@ -44,6 +42,14 @@ func (d *driver) find(ctx context.Context, set *suspect.Set, confidence float64)
 		found.Stopped = inside.stopped
 	}
 	return found, innermost, nil
+}
+
+// isSettled reports whether a search is sure of a change by itself, and nothing has yet given up on looking closer.
+func isSettled(found search.Result, b suspect.Blame) bool {
+	if found.Outcome != record.Found || found.Stopped != nil {
+		return false
+	}
+	return b.Pinpointed() && !b.Tied && b.GaveUp == ""
 }
 
 // refinement is what a search inside one change showed.

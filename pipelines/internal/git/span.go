@@ -79,7 +79,7 @@ func (s *Span) Touching(ctx context.Context, paths []string) ([]string, error) {
 	return lines(out), err
 }
 
-// maxBlobs bounds the file contents that Changes fetches.
+// maxBlobs bounds the file contents that are fetched at once.
 const maxBlobs = 30000
 
 // Changes calls each with every file name, and every line added or removed, in the span's commits within paths.
@@ -132,9 +132,15 @@ func (s *Span) prefetch(ctx context.Context, rawLog []string) error {
 		}
 	}
 	slices.Sort(blobs)
-	if blobs = slices.Compact(blobs); len(blobs) > maxBlobs {
+	return s.fetchBlobs(ctx, slices.Compact(blobs))
+}
+
+// fetchBlobs gets file contents in one request.
+func (s *Span) fetchBlobs(ctx context.Context, blobs []string) error {
+	if len(blobs) > maxBlobs {
 		return fmt.Errorf("the commits change more than %d versions of files", maxBlobs)
-	} else if len(blobs) == 0 || isLocal(s.store.url) {
+	}
+	if len(blobs) == 0 || isLocal(s.store.url) {
 		return nil
 	}
 	return s.repo.locked(ctx, func() error {

@@ -23,6 +23,8 @@ type axis struct {
 	good, bad *matrix.Value
 	unlisted  error             // why the line may lack releases
 	commits   map[string]string // the values that are commits, each with the release that it counts as
+	grouped   bool              // it moves only together with other axes
+	whole     []string          // all the values between the ends, if the line has only some
 }
 
 func newAxis(c *Case, b matrix.Binding) *axis {
@@ -77,6 +79,9 @@ func (a *axis) Apply(step Step, spec *cell.ProbeSpec) {
 
 func (a *axis) Moves(_ context.Context, in Interval) []conclude.Move {
 	m := a.move(in)
+	if a.whole != nil {
+		m.Line = a.whole
+	}
 	m.Unlisted = a.unlisted
 	m.Gaps = buildsApart(m.LastGood, m.FirstBad) > len(m.Between)
 	m.Commits = a.isCommit(m.LastGood) || a.isCommit(m.FirstBad)
@@ -95,13 +100,23 @@ func (a *axis) Refines(c record.Culprit) bool {
 }
 
 func (a *axis) Refine(ctx context.Context, m conclude.Move) ([]Suspect, error) {
-	repo := a.c.Runner.Repo(a.declared)
-	tags := sync.OnceValues(func() ([]string, error) { return repo.Tags(ctx) })
-	good, err := a.commitOf(ctx, repo, tags, m.LastGood)
+	found, err := a.commitsIn(ctx, m, m.LastGood, m.FirstBad)
 	if err != nil {
 		return nil, err
 	}
-	bad, err := a.commitOf(ctx, repo, tags, m.FirstBad)
+	a.prepare(ctx, found)
+	return []Suspect{found}, nil
+}
+
+// commitsIn fetches the commits between two values, as those inside a change.
+func (a *axis) commitsIn(ctx context.Context, m conclude.Move, goodValue, badValue string) (*commits, error) {
+	repo := a.c.Runner.Repo(a.declared)
+	tags := sync.OnceValues(func() ([]string, error) { return repo.Tags(ctx) })
+	good, err := a.commitOf(ctx, repo, tags, goodValue)
+	if err != nil {
+		return nil, err
+	}
+	bad, err := a.commitOf(ctx, repo, tags, badValue)
 	if err != nil {
 		return nil, err
 	}
@@ -109,22 +124,27 @@ func (a *axis) Refine(ctx context.Context, m conclude.Move) ([]Suspect, error) {
 	if err != nil {
 		return nil, err
 	}
+	found.reaches = badValue
+	if found.outer.Fix {
+		found.reaches = goodValue
+	}
+	return found, nil
+}
+
+// prepare ranks commits for a search, and makes them values of the axis.
+func (a *axis) prepare(ctx context.Context, found *commits) {
 	if spec, err := a.c.Ends.Bad.Spec(); err == nil {
 		files, _ := tree.List(ctx, a.c.Runner.Machine().Work.Client, spec.Dir, string(a.c.Runner.State))
 		found.rank(ctx, clues(a.c.Stored.Result.Failure, spec.Dir, files))
 	}
-	// Each commit counts as the release that it leads to, which is the newer side.
-	release := m.FirstBad
-	if found.outer.Fix {
-		release = m.LastGood
-	}
+	// Each commit counts as the release that it leads to.
+	release := found.reaches
 	if a.isCommit(release) {
 		release = a.commits[release]
 	}
 	for _, commit := range found.nodes {
 		a.addCommit(commit.Hash, release)
 	}
-	return []Suspect{found}, nil
 }
 
 // commitOf returns the commit behind a value. Only a release needs the remote's tags.

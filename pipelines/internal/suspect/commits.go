@@ -34,8 +34,9 @@ type commits struct {
 	line
 	repository
 	*lineage
-	parent Suspect
-	outer  conclude.Move
+	parent  Suspect
+	outer   conclude.Move
+	reaches string // the newer value of an axis, up to which they go
 }
 
 // commitsBetween fetches the commits between the two sides of a change.
@@ -84,7 +85,7 @@ func (c *commits) Remedy(culprit record.Culprit) *record.Edit { return c.parent.
 
 // Moves returns the parent's change, narrowed to one commit or to several.
 func (c *commits) Moves(ctx context.Context, in Interval) []conclude.Move {
-	m := conclude.Move{Culprit: c.outer.Culprit, Exact: in.Exact}
+	m := conclude.Move{Culprit: c.outer.Culprit, Exact: in.Exact, Notes: slices.Clone(c.outer.Notes)}
 	if c.outer.Commits { // otherwise the two sides remain releases
 		m.LastGood = in.Good[c.name]
 		m.FirstBad = in.Bad[c.name]

@@ -10,14 +10,15 @@ import (
 
 // lineage is a span of commits as the graph that the search takes.
 type lineage struct {
-	span  *git.Span
-	graph search.Graph
-	nodes []git.Commit // the merge base, the other commits that branches left from, and the span
+	span   *git.Span
+	graph  search.Graph
+	nodes  []git.Commit // the merge base, the other commits that branches left from, and the span
+	byHash map[string]int
 }
 
 func newLineage(span *git.Span, fix bool) *lineage {
-	l := &lineage{span: span, graph: search.Graph{Fix: fix}}
 	index := map[string]int{}
+	l := &lineage{span: span, graph: search.Graph{Fix: fix}, byHash: index}
 	add := func(c git.Commit, parents []int) {
 		if len(parents) == 0 && len(l.nodes) > 0 {
 			parents = []int{0} // everything descends from the merge base
@@ -65,10 +66,7 @@ func (l *lineage) outside(node int) bool { return l.nodes[node].Time.IsZero() }
 // mergedBy returns the merge that brought a node to the main line, or nothing if it was made there.
 func (l *lineage) mergedBy(node int) git.Commit {
 	parents := l.graph.Parents
-	holds := make([]bool, len(l.nodes))
-	for x := node; x < len(l.nodes); x++ {
-		holds[x] = x == node || slices.ContainsFunc(parents[x], func(p int) bool { return holds[p] })
-	}
+	holds := l.descendants(node)
 	// Walk down the main line from its tip, to the oldest commit that holds the node.
 	x := len(l.nodes) - 1
 	for len(parents[x]) > 0 && holds[parents[x][0]] {
@@ -78,4 +76,44 @@ func (l *lineage) mergedBy(node int) git.Commit {
 		return git.Commit{}
 	}
 	return l.nodes[x]
+}
+
+// index returns a commit's node, or -1.
+func (l *lineage) index(hash string) int {
+	if node, known := l.byHash[hash]; known {
+		return node
+	}
+	return -1
+}
+
+// descendants marks a node and all that hold it.
+func (l *lineage) descendants(node int) []bool {
+	holds := make([]bool, len(l.nodes))
+	for x := node; x < len(l.nodes); x++ {
+		holds[x] = x == node || slices.ContainsFunc(l.graph.Parents[x], func(p int) bool { return holds[p] })
+	}
+	return holds
+}
+
+// ancestors marks a node and all that it holds.
+func (l *lineage) ancestors(node int) []bool {
+	held := make([]bool, len(l.nodes))
+	held[node] = true
+	for x := node; x > 0; x-- {
+		for _, parent := range l.graph.Parents[x] {
+			held[parent] = held[parent] || held[x]
+		}
+	}
+	return held
+}
+
+// between returns the nodes that hold one node and lack a later one.
+func (l *lineage) between(held, lacked int) (nodes []int) {
+	hasLater := l.descendants(lacked)
+	for node, holds := range l.descendants(held) {
+		if holds && !hasLater[node] {
+			nodes = append(nodes, node)
+		}
+	}
+	return nodes
 }

@@ -67,6 +67,17 @@ func (s *Set) At(mix search.Mix) cell.ProbeSpec {
 	for i, steps := range s.steps {
 		maps.Copy(values, steps[mix[i]])
 	}
+	return s.spec(values)
+}
+
+// Beside returns the probe on a change's bad side, with another value for the name that changed.
+func (s *Set) Beside(b Blame, value string) cell.ProbeSpec {
+	values := maps.Clone(b.Failing.Values)
+	values[b.Axis] = value
+	return s.spec(values)
+}
+
+func (s *Set) spec(values Step) cell.ProbeSpec {
 	spec := cell.ProbeSpec{Values: values}
 	for _, suspect := range slices.Concat(s.outer, s.suspects) {
 		suspect.Apply(values, &spec)
@@ -139,6 +150,11 @@ func (s *Set) Blame(ctx context.Context, found search.Result) (blamed []Blame) {
 	for _, c := range found.Culprits {
 		b := Blame{Suspect: s.suspects[c.Axis], Passing: s.At(c.Passing), Failing: s.At(c.Failing)}
 		in := Interval{b.Passing.Values, b.Failing.Values, c.Candidates, found.Outcome == record.Found}
+		if r, ok := b.Suspect.(*remainder); ok {
+			in = r.upstream(in)
+			b.Passing = s.spec(in.Good)
+			b.Failing = s.spec(in.Bad)
+		}
 		tied := len(found.Culprits) > 1 && slices.Contains(found.Tied, c.Axis)
 		for _, move := range b.Suspect.Moves(ctx, in) {
 			move.Tied = move.Tied || tied

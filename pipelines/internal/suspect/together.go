@@ -28,7 +28,9 @@ func findGroups(ctx context.Context, c *Case) {
 		for _, b := range c.Ends.Bad.Values {
 			name := b.Axis.Name
 			if slices.Contains(names, name) && c.Ends.Good.Value(name) != nil && !c.has(name) {
-				g.axes = append(g.axes, newAxis(c, b))
+				a := newAxis(c, b)
+				a.grouped = true
+				g.axes = append(g.axes, a)
 			}
 		}
 		moved := slices.ContainsFunc(g.axes, func(a *axis) bool { return a.good.Name != a.bad.Name })

@@ -57,6 +57,9 @@ func found(c record.Culprit) string {
 		return fmt.Sprintf("The %s %s fails; %s passes", c.Axis, Short(c.FirstBad), Short(c.LastGood))
 	case Short(name) != name:
 		return fmt.Sprintf("%s %s is the first %s commit", title(c.Axis), Short(name), side)
+	case version.Is(name) && len(c.AlsoFirstBad) > 0:
+		also := otherLines(c)
+		return fmt.Sprintf("%s %s is the first %s release (%s %s)", title(c.Axis), name, side, also.Name, also.Text)
 	case version.Is(name):
 		return fmt.Sprintf("%s %s is the first %s release", title(c.Axis), name, side)
 	}
@@ -133,6 +136,7 @@ func BisectFacts(b *record.Bisect) []Fact {
 			name = "fixed by"
 		}
 		all = append(all,
+			otherLines(c),
 			Fact{Name: name, Text: strings.TrimSpace(Short(c.Commit) + " " + c.Subject), URL: link(c.URL)},
 			Fact{Name: "pull request", Text: c.PullRequest, URL: link(c.PullRequest)},
 			Fact{Name: "moves a pin", Text: c.Pin, Block: true},
@@ -158,6 +162,18 @@ func BisectFacts(b *record.Bisect) []Fact {
 		Fact{Name: "last good", Text: advised.LastGoodCommand, Block: true},
 		Fact{Name: "first bad", Text: advised.FirstBadCommand, Block: true},
 		Fact{Name: "to go green", Text: advised.Remedy, Block: true})...)
+}
+
+// otherLines names the release in which each other release line got the change.
+func otherLines(c record.Culprit) Fact {
+	if !c.Fix {
+		return Fact{Name: "also bad from", Text: list(c.AlsoFirstBad)}
+	}
+	var fixed []string
+	for _, lastBad := range c.AlsoFirstBad {
+		fixed = append(fixed, c.GoodBeside(lastBad))
+	}
+	return Fact{Name: "also fixed in", Text: list(fixed)}
 }
 
 // link passes only web addresses: a result file may come from anywhere.

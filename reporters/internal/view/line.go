@@ -83,7 +83,7 @@ func Lines(b *record.Bisect) []Line {
 			probes[name] = append(probes[name], p.Result)
 		}
 		if len(releases) > 1 {
-			lines = append(lines, Line{c.Axis, stops(releases, probes, c.FirstBad, b.Outcome == record.Found)})
+			lines = append(lines, Line{c.Axis, stops(releases, probes, append([]string{c.FirstBad}, c.AlsoFirstBad...), b.Outcome == record.Found)})
 		}
 		if len(commits) > 0 {
 			// History is a graph, so commits are put in order only by what they showed.
@@ -95,7 +95,7 @@ func Lines(b *record.Bisect) []Line {
 				return rank
 			}
 			slices.SortStableFunc(commits, func(x, y string) int { return side(x) - side(y) })
-			lines = append(lines, Line{c.Axis + " commits", stops(commits, probes, c.Commit, !c.Fix)})
+			lines = append(lines, Line{c.Axis + " commits", stops(commits, probes, []string{c.Commit}, !c.Fix)})
 		}
 	}
 	if len(b.Culprits) == 0 && len(b.Trail) > 0 {
@@ -128,17 +128,19 @@ func goodSide(c record.Culprit, name string) bool {
 	return Short(name) != name || (version.Compare(name, c.LastGood) <= 0) != c.Fix
 }
 
-func stops(names []string, probes map[string][]record.ProbeResult, firstBad string, certain bool) []Stop {
+func stops(names []string, probes map[string][]record.ProbeResult, firstBad []string, certain bool) []Stop {
 	var stops []Stop
 	for i, name := range names {
-		idle := func(i int) bool { return i > 0 && i < len(names)-1 && probes[names[i]] == nil && names[i] != firstBad }
+		idle := func(i int) bool {
+			return i > 0 && i < len(names)-1 && probes[names[i]] == nil && !slices.Contains(firstBad, names[i])
+		}
 		switch {
 		case idle(i) && idle(i-1):
 			stops[len(stops)-1].Gap++
 		case idle(i) && idle(i+1):
 			stops = append(stops, Stop{Gap: 1})
 		default:
-			stops = append(stops, Stop{Name: Short(name), Probes: probes[name], Boundary: certain && name == firstBad})
+			stops = append(stops, Stop{Name: Short(name), Probes: probes[name], Boundary: certain && slices.Contains(firstBad, name)})
 		}
 	}
 	return stops
