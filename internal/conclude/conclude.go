@@ -22,6 +22,7 @@ type Findings struct {
 	Moves       []Move
 	Unseparated []string // the culprits, with the suspects that no probe could tell from them
 	Notes       []string
+	Tested      *Tested // what a remedy has to spare, or nil
 
 	Green    record.Cell  // the good end as it last passed, if that is known
 	Baseline *record.Cell // the good end as it failed in this bisect, if it did
@@ -95,7 +96,7 @@ func (d *draft) nameCulprits() {
 	}
 	finished := !d.Unfinished && d.found.Search.Stopped == nil
 	if finished && d.found.Search.Mended && d.Outcome != record.Skew {
-		d.Edit = remedy(d.found.Moves)
+		d.adviseRemedy()
 	}
 }
 

@@ -80,34 +80,3 @@ func (m Move) notes() (notes []string) {
 	}
 	return append(notes, m.Notes...)
 }
-
-// remedy makes one edit of those of the moves, or nil if there is no such edit.
-func remedy(moves []Move) *record.Edit {
-	var pin, exclude *record.Edit
-	for _, m := range moves {
-		switch {
-		case m.Edit == nil:
-			return nil
-		case m.Edit.Action == record.PinValues:
-			pin = join(pin, *m.Edit)
-		case m.Edit.Action == record.Exclude:
-			exclude = join(exclude, *m.Edit)
-		default:
-			return m.Edit
-		}
-	}
-	switch {
-	case pin == nil:
-		return exclude
-	case exclude != nil && moves[0].Tied: // one pin mends a combination, but axes that go together need one each
-		return nil
-	}
-	return pin
-}
-
-func join(edit *record.Edit, more record.Edit) *record.Edit {
-	if edit != nil {
-		more.Terms = append(edit.Terms, more.Terms...)
-	}
-	return &more
-}

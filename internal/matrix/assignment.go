@@ -55,7 +55,7 @@ func (f *File) ParseRule(text string) (Rule, error) {
 	for _, a := range assignments {
 		key, attr, _ := strings.Cut(a.Key, ".")
 		key = f.termKey(key)
-		pattern, err := f.patternFor(key, attr, a.Text)
+		pattern, err := f.PatternFor(key, attr, a.Text)
 		if err != nil {
 			return Rule{}, err
 		}

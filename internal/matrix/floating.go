@@ -54,7 +54,7 @@ func (f *File) Floating(sel Selection) []Binding {
 func (r Rule) mayTake(axis *Axis, v *Value) bool {
 	return !slices.ContainsFunc(r.terms, func(t term) bool {
 		return t.key == axis.Name && t.attr == "" && !slices.ContainsFunc(t.patterns, func(p version.Pattern) bool {
-			return v.Within == nil || !p.IsExact() || v.matches(p) || v.Within.Match(p.String())
+			return v.Within == nil || !p.IsExact() || v.Matches(p) || v.Within.Match(p.String())
 		})
 	})
 }

@@ -42,7 +42,7 @@ func (p *parser) rule(n *yaml.Node, keys []string) Rule {
 func (p *parser) term(key, attr string, e entry) term {
 	t := term{key: key, attr: attr}
 	for _, item := range p.items(e.value) {
-		pattern, err := p.file.patternFor(key, attr, p.text(item))
+		pattern, err := p.file.PatternFor(key, attr, p.text(item))
 		if err != nil {
 			p.errorf(item, "%v", err)
 		}

@@ -161,13 +161,13 @@ func (p *part) model(extremes bool) (cover.Model, error) {
 
 // compareValues orders values by age. `latest` is newer than the listed release that it equals today.
 func (a *Axis) compareValues(x, y *Value) int {
-	switch ahead, otherAhead := x.rank() == newest, y.rank() == newest; {
+	switch ahead, otherAhead := x.Rank() == newest, y.Rank() == newest; {
 	case ahead && !otherAhead:
 		return 1
 	case otherAhead && !ahead:
 		return -1
 	}
-	if c := a.Compare(x.rank(), y.rank()); c != 0 {
+	if c := a.Compare(x.Rank(), y.Rank()); c != 0 {
 		return c
 	}
 	return int(x.Float - y.Float)

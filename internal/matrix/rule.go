@@ -23,8 +23,8 @@ func (f *File) termKey(word string) string {
 	return word
 }
 
-// patternFor reads a term's pattern. Text that the axis lists, such as "2.*" or ">=1.20", means that value alone.
-func (f *File) patternFor(key, attr, text string) (version.Pattern, error) {
+// PatternFor reads a term's pattern. Text that the axis lists, such as "2.*" or ">=1.20", means that value alone.
+func (f *File) PatternFor(key, attr, text string) (version.Pattern, error) {
 	pattern, err := version.ParsePattern(text)
 	if axis := f.Axis(key); (err != nil || !pattern.IsExact()) && axis != nil && attr == "" &&
 		slices.ContainsFunc(axis.listed, func(v *Value) bool { return v.Requested == text }) {
@@ -55,10 +55,10 @@ func (t term) matches(v *Value) bool {
 		text, ok := v.attr(t.attr)
 		return ok && t.matchesText(text)
 	}
-	if rank := v.rank(); t.surely && t.patterns[0].IsRange() {
+	if rank := v.Rank(); t.surely && t.patterns[0].IsRange() {
 		return version.Is(rank) && rank != newest && !t.splits(rank) && t.matchesText(rank)
 	}
-	return slices.ContainsFunc(t.patterns, v.matches)
+	return slices.ContainsFunc(t.patterns, v.Matches)
 }
 
 // splits reports whether one of the term's bounds lies inside a series, as 2.12.18 does in 2.12.

@@ -131,8 +131,8 @@ func (c Cell) Spec() (*Spec, error) {
 	if s.Caches == nil {
 		s.Caches = allCaches
 	}
-	if v := c.Value("cuda"); v != nil && t.cuda.text == "" && v.rank() != newest {
-		s.CUDA = v.rank()
+	if v := c.Value("cuda"); v != nil && t.cuda.text == "" && v.Rank() != newest {
+		s.CUDA = v.Rank()
 	}
 	for _, file := range x.texts(t.files) {
 		s.Files = append(s.Files, x.path(file))

@@ -44,11 +44,14 @@ type Value struct {
 // IsCommit reports whether the value is a commit and not a release.
 func (v *Value) IsCommit() bool { return v.Float == Branch || v.Float == Revision }
 
+// IsUnreleased reports whether the value is a commit that is ahead of every release.
+func (v *Value) IsUnreleased() bool { return v.IsCommit() && v.Release == "" }
+
 // Pending reports whether the value floats and has no version yet.
 func (v *Value) Pending() bool { return v.Float != Fixed && !v.resolved }
 
-// rank is the name by which the value is ordered and compared with ranges.
-func (v *Value) rank() string {
+// Rank is the name by which the value is ordered and compared with ranges.
+func (v *Value) Rank() string {
 	switch {
 	case v.IsCommit() && v.Release != "":
 		return v.Release
@@ -60,12 +63,13 @@ func (v *Value) rank() string {
 	return v.Name
 }
 
-func (v *Value) matches(p version.Pattern) bool {
+// Matches reports whether a pattern of a rule selects the value.
+func (v *Value) Matches(p version.Pattern) bool {
 	switch {
 	case p.String() == v.Requested, p.String() == v.Name:
 		return true
 	case p.IsRange() && v.Float != Fixed:
-		return p.Match(v.rank())
+		return p.Match(v.Rank())
 	}
 	return p.Match(v.Requested) || p.Match(v.Name) || (v.Release != "" && p.Match(v.Release))
 }
@@ -194,7 +198,7 @@ func (a *Axis) inherit(v *Value) map[string]string {
 		if lowest == nil || a.Compare(other.Name, lowest.Name) < 0 {
 			lowest = other
 		}
-		atOrBelow := v.rank() == newest || a.Compare(other.Name, v.rank()) <= 0
+		atOrBelow := v.Rank() == newest || a.Compare(other.Name, v.Rank()) <= 0
 		if atOrBelow && (below == nil || a.Compare(other.Name, below.Name) > 0) {
 			below = other
 		}

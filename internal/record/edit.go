@@ -17,6 +17,8 @@ type Edit struct {
 	Example string `json:"example,omitempty"`
 	Terms   []Term `json:"terms,omitempty"`
 	Target  string `json:"target,omitempty"`
+	// Mainline is the parent whose side stays when a merge is reverted, from 1.
+	Mainline int `json:"mainline,omitempty"`
 }
 
 // Term names values of one axis.
@@ -24,6 +26,8 @@ type Term struct {
 	Axis   string   `json:"axis"`
 	Values []string `json:"values"`           // in an exclusion, each may be a range
 	Commit bool     `json:"commit,omitempty"` // the value is a commit
+	// Kept are the axis's other values, which stay beside a pin. Each has the keys of a value in the matrix file.
+	Kept []map[string]string `json:"kept,omitempty"`
 }
 
 // Rerun says how to run a probe again.

@@ -29,9 +29,9 @@ func (b *Bisector) solve(ctx context.Context, req request, c *suspect.Case) erro
 		findings.Green, _ = req.past.History.LastGreen(log.Good.ID)
 	}
 	for _, blame := range blamed {
-		blame.Edit = blame.Suspect.Remedy(blame.Culprit)
-		findings.Moves = append(findings.Moves, blame.Move)
+		findings.Moves = append(findings.Moves, blame.WithRemedy(ctx))
 	}
+	findings.Tested = tested(c, req.past)
 	log.Result, err = conclude.Draw(log.Result, findings)
 	if len(log.Result.Culprits) > 0 && found.Stopped == nil {
 		last := blamed[len(blamed)-1]

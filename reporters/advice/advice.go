@@ -5,7 +5,9 @@ package advice
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -61,6 +63,9 @@ func remedy(edit *record.Edit) string {
 	mapping := "{" + strings.Join(terms, ", ") + "}"
 	switch edit.Action {
 	case record.Revert:
+		if edit.Mainline > 0 {
+			return shell.Join("git", "revert", "-m", strconv.Itoa(edit.Mainline), edit.Target)
+		}
 		return shell.Join("git", "revert", edit.Target)
 	case record.PinImage:
 		return "image: " + scalar(edit.Target)
@@ -75,6 +80,9 @@ func remedy(edit *record.Edit) string {
 // values writes a term's values. An exclusion of one needs no list.
 func values(t record.Term, action record.Action) string {
 	var list []string
+	for _, fields := range t.Kept {
+		list = append(list, listed(fields))
+	}
 	for _, value := range t.Values {
 		if t.Commit {
 			list = append(list, "{commit: "+scalar(value)+"}")
@@ -88,10 +96,22 @@ func values(t record.Term, action record.Action) string {
 	return "[" + strings.Join(list, ", ") + "]"
 }
 
+// listed writes a value of an axis, by its name alone if it has no more.
+func listed(fields map[string]string) string {
+	if name, ok := fields["name"]; ok && len(fields) == 1 {
+		return scalar(name)
+	}
+	var pairs []string
+	for _, key := range slices.Sorted(maps.Keys(fields)) {
+		pairs = append(pairs, scalar(key)+": "+scalar(fields[key]))
+	}
+	return "{" + strings.Join(pairs, ", ") + "}"
+}
+
 var plainScalar = regexp.MustCompile(`^\w[\w.+-]*$`)
 
 func scalar(text string) string {
-	if plainScalar.MatchString(text) {
+	if plainScalar.MatchString(text) && !strings.EqualFold(text, "null") {
 		return text
 	}
 	return strconv.Quote(text)

@@ -167,18 +167,35 @@ func (a *axis) commitOf(ctx context.Context, repo *git.Repo, listTags func() ([]
 func (a *axis) Remedy(c record.Culprit) *record.Edit {
 	bad := a.c.Stored.Bad
 	if bad.Requested[a.name] != "" || a.isCommit(c.FirstBad) {
-		pin := record.Term{Axis: a.name, Values: []string{c.LastGood}, Commit: a.isCommit(c.LastGood)}
+		pin := record.Term{Axis: a.name, Values: []string{nearestGood(c)}, Commit: a.isCommit(c.LastGood)}
 		return &record.Edit{Action: record.PinValues, Example: bad.Example, Terms: []record.Term{pin}}
 	}
 	return &record.Edit{Action: record.Exclude, Example: bad.Example, Terms: []record.Term{{Axis: a.name, Values: badSide(c)}}}
 }
 
-// badSide returns a range, or else a list, of the values that have a culprit's change.
+// nearestGood returns the good value that is nearest to the bad end.
+func nearestGood(c record.Culprit) string {
+	if c.Fix {
+		return c.LastGood
+	}
+	return newestTurn(c)
+}
+
+// newestTurn returns the good side of the change in the newest release line that has it.
+func newestTurn(c record.Culprit) string {
+	if len(c.AlsoFirstBad) == 0 {
+		return c.LastGood
+	}
+	return c.GoodBeside(c.AlsoFirstBad[len(c.AlsoFirstBad)-1])
+}
+
+// badSide returns a range, or else a list, that holds the values with a culprit's change. Those in it that are known to
+// pass are taken out once the edits of all culprits are joined.
 func badSide(c record.Culprit) []string {
 	versions := version.Is(c.FirstBad) && version.Is(c.LastGood)
 	switch from := slices.Index(c.Line, c.FirstBad); {
 	case versions && c.Fix:
-		return []string{"<" + c.LastGood}
+		return []string{"<" + newestTurn(c)}
 	case versions && version.Compare(c.LastGood, c.FirstBad) < 0:
 		return []string{">=" + c.FirstBad}
 	case from >= 0:
