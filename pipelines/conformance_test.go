@@ -171,7 +171,7 @@ examples:
 	if err != nil || some.Status != record.Passed {
 		b.Fatalf("%s, %v\n%s", some.Status, err, b.log(some))
 	}
-	if some.Results().Passed(&record.Failure{Test: "a.b", InTest: true, Stage: record.StageTest}) {
+	if some.Results().Passed(failureOf("a.b")) {
 		b.Error("a test that did not run counts as passed")
 	}
 	all, err := prober.Probe(b.Context(), cell.ProbeSpec{})

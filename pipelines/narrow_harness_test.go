@@ -109,25 +109,40 @@ func (s *suite) failure(text string) *record.Failure {
 	return nil
 }
 
-// passes asks for the failures with these texts in their names. Just the wanted tests must run, and the cell
-// must show that they did.
+// runs asks for tests by name. Just the wanted ones must run, and pass.
+func (s *suite) runs(want string, tests ...string) record.Cell {
+	s.Helper()
+	c, ran := s.probe(tests...)
+	if ran != want || c.Status != record.Passed {
+		s.Errorf("%q: %s after %q, want passed after %q\n%s", tests, c.Status, ran, want, s.lastLog(c))
+	}
+	return c
+}
+
+// shows is runs, after which the cell must show that each test passed.
+func (s *suite) shows(want string, tests ...string) record.Cell {
+	s.Helper()
+	c := s.runs(want, tests...)
+	for _, test := range tests {
+		if !c.Results().Passed(failureOf(test)) {
+			s.Errorf("the cell does not show that %q passed: %+v\n%s", test, c.Tests, s.lastLog(c))
+		}
+	}
+	return c
+}
+
+func failureOf(test string) *record.Failure {
+	return &record.Failure{Test: test, InTest: true, Stage: record.StageTest}
+}
+
+// passes is shows for the failures of a whole run that have these texts in their names.
 func (s *suite) passes(want string, texts ...string) record.Cell {
 	s.Helper()
 	var tests []string
 	for _, text := range texts {
 		tests = append(tests, s.failure(text).Test)
 	}
-	c, ran := s.probe(tests...)
-	if ran != want || c.Status != record.Passed {
-		s.Errorf("%q: %s after %q, want passed after %q\n%s", tests, c.Status, ran, want, s.lastLog(c))
-		return c
-	}
-	for _, text := range texts {
-		if !c.Results().Passed(s.failure(text)) {
-			s.Errorf("the cell does not show that %q passed: %+v\n%s", s.failure(text).Test, c.Tests, s.lastLog(c))
-		}
-	}
-	return c
+	return s.shows(want, tests...)
 }
 
 // fails is passes while the tests are broken.
@@ -151,7 +166,7 @@ func (s *suite) showsNoPass(c record.Cell, text string) {
 func (s *suite) lacks(test string) {
 	s.Helper()
 	c, ran := s.probe(test)
-	if ran != "" || c.Status != record.Passed || c.Results().Passed(&record.Failure{Test: test, InTest: true, Stage: record.StageTest}) {
+	if ran != "" || c.Status != record.Passed || c.Results().Passed(failureOf(test)) {
 		s.Errorf("%q: %s after %q, with %+v\n%s", test, c.Status, ran, c.Tests, s.lastLog(c))
 	}
 }

@@ -16,21 +16,22 @@ func TestNarrowMaven(t *testing.T) {
 	t.Run("surefire", func(t *testing.T) {
 		withAndWithout(t, "[junit4/target/*-reports/TEST-*.xml, '{junit5,testng}/target/*-reports/TEST-*.xml']", func(t *testing.T, reports string) {
 			s := b.suite(t, quick, "build: mvn -B -q test-compile"+modules, "test: mvn -B -q surefire:test"+keepGoing+modules, reports)
-			s.showsNoPass(s.passes("five four ng rows4 rows4 rows5 rows5", "FourTest.one", "RowsTest.row", "FiveTest.one", "FiveTest.rows", "NgTest.one"), "FiveTest.oneMore")
-			s.passes("nested", "inside")
+			s.showsNoPass(s.passes("five four ng rows5 rows5", "FourTest.one", "FiveTest.one", "FiveTest.rows", "NgTest.one"), "FiveTest.oneMore")
+			s.passes("nested rows4 rows4 rows4-more rows4-more", "inside", "RowsTest.row")
 		})
+	})
+	t.Run("surefire 2", func(t *testing.T) {
+		s := b.suite(t, quick, "test: mvn -B -q test -pl junit4 -Dsurefire.version=2.17")
+		s.shows("four", "p.FourTest.one")
+		s.shows("rows4 rows4 rows4-more rows4-more", "row[c#d](p.RowsTest)")
 	})
 	t.Run("failsafe", func(t *testing.T) {
 		s := b.suite(t, quick, "test: mvn -B verify -pl failsafe", "reports: ['failsafe/target/*-reports/TEST-*.xml']")
-		if c, ran := s.probe("p.ServerIT.one"); ran != "server-in-failsafe" || c.Failure != nil {
-			t.Errorf("%q ran\n%s", ran, s.lastLog(c))
-		}
+		s.shows("server-in-failsafe", "p.ServerIT.one")
 	})
 	t.Run("executions with includes", func(t *testing.T) {
 		s := b.suite(t, quick, "test: MAVEN_OPTS=-XX:TieredStopAtLevel=1 mvn -B verify -pl failsafe", "build: sed -i.old 's/<!--includes\\(.*\\)-->/<includes\\1/' failsafe/pom.xml")
-		if c, ran := s.probe("p.SlowCheck.one"); ran != "slow-in-failsafe" || c.Failure != nil {
-			t.Errorf("%q ran\n%s", ran, s.lastLog(c))
-		}
+		s.shows("slow-in-failsafe", "p.SlowCheck.one")
 	})
 	t.Run("scalatest", func(t *testing.T) {
 		withAndWithout(t, "[scalatest/target/scalatest-reports/TEST-*.xml]", func(t *testing.T, reports string) {

@@ -95,7 +95,8 @@ func (t *tally) readSurefire(text, class string) string {
 		return class
 	}
 	name := surefireOld.ReplaceAllString(m[1], "$2.$1")
-	if class != "" && !strings.Contains(withoutParameters(name), ".") {
+	hasClass := strings.Contains(withoutParameters(name), ".") || strings.HasSuffix(name, "("+class+")")
+	if class != "" && !hasClass {
 		name = class + "." + name
 	}
 	t.passed = append(t.passed, name)

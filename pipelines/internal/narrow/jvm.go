@@ -21,6 +21,8 @@ var (
 	dottedStart = regexp.MustCompile(`^[\pL_$][\pL\pN_$]*(?:\.[\pL_$][\pL\pN_$]*)*`)
 	// methodCall is a method, with its parameters as JUnit or TestNG write them.
 	methodCall = regexp.MustCompile(`^([a-z_]\w*)(?:[\[({].*)?$`)
+	// classLast is how the log of Surefire 2 names a row of JUnit 4.
+	classLast = regexp.MustCompile(`^(\w+\[.*\])\(([\w.$]+)\)$`)
 	// setUp matches what runners call a failure of the class itself, and the usual names of its set-up methods.
 	setUp = regexp.MustCompile(`(?i)^(?:initializationError|executionError|classMethod|` +
 		`(?:before|after|set_?up|tear_?down|init|clean_?up)_?(?:all|each|class|method|suite|test)?)$`)
@@ -31,7 +33,7 @@ var (
 func jvmTests(tests []string) []jvmTest {
 	var all []jvmTest
 	for _, test := range tests {
-		readings := readJVMName(record.TestID(test))
+		readings := readJVMName(classLast.ReplaceAllString(record.TestID(test), "$2.$1"))
 		if len(readings) == 0 {
 			return nil
 		}

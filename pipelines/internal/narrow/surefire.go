@@ -2,6 +2,7 @@ package narrow
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -37,9 +38,9 @@ func surefirePatterns(tests []jvmTest) string {
 		return "FaultlineAsksForNoTestHere" // an empty value would run them all
 	}
 	methods := map[string][]string{}
-	if byMethod(tests) {
+	if byMethod(tests) && !slices.ContainsFunc(tests, isRow) {
 		for _, t := range tests {
-			// JUnit 4 counts the parameters as part of a method's name.
+			// JUnit 4 counts the parameters as part of a method's name, which a summary leaves out.
 			methods[t.class] = append(methods[t.class], t.method(), t.method()+"[*]")
 		}
 	}
@@ -53,6 +54,10 @@ func surefirePatterns(tests []jvmTest) string {
 	}
 	return strings.Join(patterns, ",")
 }
+
+// isRow reports whether a test has parameters as JUnit 4 writes them. Surefire 2.12, which Maven 3.8 uses unless a POM
+// names another, fails if it is asked for such a method.
+func isRow(t jvmTest) bool { return strings.HasPrefix(t.rest, t.method()+"[") }
 
 // surefireExcludes returns an excludesFile that leaves out every other class.
 func surefireExcludes(tests []jvmTest) string {
