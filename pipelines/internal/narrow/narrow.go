@@ -1,7 +1,7 @@
 // Package narrow makes a test script run only some of its tests, with no change to the script.
 //
 // Nothing says which runners a script uses, so every runner is prepared, each through what it reads unasked: a
-// variable, a plugin on its path, or a build file in the step's own copy of the project. A runner has a Go file,
+// variable, a script in front of it, or a build file in the step's own copy of the project. A runner has a Go file,
 // which turns names into its filter, and a folder in scripts/, whose prepare.sh puts the filter in place.
 //
 // Every runner keeps to these rules:
@@ -41,6 +41,8 @@ var runners = []struct {
 }{
 	{"pytest", pytestFilter},
 	{"maven", mavenFilter},
+	{"gtest", gtestFilter},
+	{"ctest", ctestFilter},
 }
 
 // Files returns what a step needs to run only these tests, by path. It returns nil if all tests must run.
@@ -53,8 +55,9 @@ func Files(tests []string) map[string]string {
 	if len(names) == 0 || slices.Contains(names, "") {
 		return nil
 	}
-	start, _ := scripts.ReadFile("scripts/start.sh")
-	files := map[string]string{Program: string(start)}
+	files := map[string]string{}
+	addScripts(files, "start.sh")
+	addScripts(files, "stand-in.sh")
 	if list := lines(names); len(list) <= maxVariable {
 		files[path.Join(folder, "tests")] = list
 	}
@@ -73,9 +76,10 @@ func Files(tests []string) map[string]string {
 
 var oneLine = strings.NewReplacer("\n", " ", "\r", " ", "\x00", " ")
 
-func addScripts(files map[string]string, runner string) {
+// addScripts adds a file or a folder of scripts/.
+func addScripts(files map[string]string, top string) {
 	// Embedded files can always be read, and a folder gives no text.
-	_ = fs.WalkDir(scripts, path.Join("scripts", runner), func(name string, _ fs.DirEntry, _ error) error {
+	_ = fs.WalkDir(scripts, path.Join("scripts", top), func(name string, _ fs.DirEntry, _ error) error {
 		if text, err := scripts.ReadFile(name); err == nil {
 			files[folder+strings.TrimPrefix(name, "scripts")] = string(text)
 		}

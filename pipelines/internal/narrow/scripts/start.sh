@@ -26,8 +26,18 @@ project_files() {
 stand_in() {
   command -v "$1" >/dev/null || return 0
   mkdir -p "$FAULTLINE_NARROW/bin"
-  cp "$2" "$FAULTLINE_NARROW/bin/$1"
+  cat "$FAULTLINE_NARROW/stand-in.sh" "$2" >"$FAULTLINE_NARROW/bin/$1"
   chmod +x "$FAULTLINE_NARROW/bin/$1"
+}
+
+# edit FILE SED-SCRIPT changes a file of the project's copy, and keeps its mode. sed -i differs between systems.
+edit() {
+  LC_ALL=C sed "$2" "$1" >"$FAULTLINE_NARROW/edited" && cat "$FAULTLINE_NARROW/edited" >"$1"
+}
+
+# is_plain PATH tells whether a path needs no quoting in any tool.
+is_plain() {
+  case $1 in "" | *[!A-Za-z0-9_./-]*) return 1 ;; esac
 }
 
 for fl_prepare in "$FAULTLINE_NARROW"/*/prepare.sh; do

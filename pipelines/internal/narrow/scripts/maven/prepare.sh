@@ -12,10 +12,8 @@ poms_say() {
 # -Dtest can name methods, but it replaces the includes and excludes of every execution. Where those share the classes
 # out, it would run a test in an execution that is not set up for it. An excludesFile only adds to them.
 if poms_say suite-file || { poms_say selects && poms_say executions; }; then
-  case $fl_runner in
-    *[!A-Za-z0-9_./-]*) fl_options= ;; # MAVEN_OPTS cannot carry the path
-    *) fl_options="-Dsurefire.excludesFile=$fl_runner/excludes -Dfailsafe.excludesFile=$fl_runner/excludes" ;;
-  esac
+  fl_options="-Dsurefire.excludesFile=$fl_runner/excludes -Dfailsafe.excludesFile=$fl_runner/excludes"
+  is_plain "$fl_runner" || fl_options= # MAVEN_OPTS cannot carry the path
 elif poms_say selects; then
   fl_options="-Dtest=$(cat "$fl_runner/all")"
 else

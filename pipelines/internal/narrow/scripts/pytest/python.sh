@@ -1,12 +1,8 @@
-#!/bin/sh
+# shellcheck shell=sh disable=SC2154
 # Stands in front of pytest and python, and puts the plugin back on a PYTHONPATH that the script replaced.
 
-bin=${0%/*}
-site=${bin%/*}/pytest/site
 case :${PYTHONPATH-}: in
-  *":$site:"*) ;;
-  *) export PYTHONPATH="${PYTHONPATH:+$PYTHONPATH:}$site" ;;
+  *":$narrow/pytest/site:"*) ;;
+  *) export PYTHONPATH="${PYTHONPATH:+$PYTHONPATH:}$narrow/pytest/site" ;;
 esac
-real=$(PATH=${PATH##*"$bin:"} && command -v "${0##*/}")
-[ "$real" != "$0" ] || exit 127
 exec "$real" "$@"

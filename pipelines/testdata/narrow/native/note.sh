@@ -1,0 +1,3 @@
+# shellcheck shell=sh
+echo "$1" >>"$RAN"
+test ! -e "$BROKEN"
