@@ -41,6 +41,8 @@ var runners = []struct {
 }{
 	{"pytest", pytestFilter},
 	{"maven", mavenFilter},
+	{"gradle", gradleFilter},
+	{"sbt", sbtFilter},
 	{"gtest", gtestFilter},
 	{"ctest", ctestFilter},
 }
