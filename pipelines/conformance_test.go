@@ -169,7 +169,7 @@ examples:
 `)
 	some, err := prober.Probe(b.Context(), cell.ProbeSpec{Tests: []string{"a.b", awkward}})
 	if err != nil || some.Status != record.Passed {
-		b.Fatalf("%s, %v\n%s", some.Status, err, b.log(some))
+		b.Fatalf("%s, %v\n%s", some.Status, err, b.log(some.Cell))
 	}
 	if some.Results().Passed(failureOf("a.b")) {
 		b.Error("a test that did not run counts as passed")
@@ -178,7 +178,7 @@ examples:
 	if err != nil || all.Failure == nil || all.Failure.Kind != record.NoTests {
 		b.Errorf("a whole run without its report gave %+v, %v", all.Failure, err)
 	}
-	if asked := b.said(all, "asked"); !slices.Equal(asked, []string{"a.b", awkward, "all"}) {
+	if asked := b.said(all.Cell, "asked"); !slices.Equal(asked, []string{"a.b", awkward, "all"}) {
 		b.Errorf("the script was asked for %q", asked)
 	}
 }

@@ -66,10 +66,10 @@ func (s *suite) probe(tests ...string) (record.Cell, string) {
 	}
 	c, err := s.prober.Probe(s.Context(), cell.ProbeSpec{Tests: tests})
 	if err != nil {
-		s.Fatalf("%v\n%s", err, s.lastLog(c))
+		s.Fatalf("%v\n%s", err, s.lastLog(c.Cell))
 	}
 	ran, _ := os.ReadFile(s.ran)
-	return c, strings.Join(slices.Sorted(strings.FieldsSeq(string(ran))), " ")
+	return c.Cell, strings.Join(slices.Sorted(strings.FieldsSeq(string(ran))), " ")
 }
 
 func (s *suite) lastLog(c record.Cell) string {

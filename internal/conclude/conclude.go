@@ -24,8 +24,9 @@ type Findings struct {
 	Notes       []string
 	Tested      *Tested // what a remedy has to spare, or nil
 
-	Green    record.Cell  // the good end as it last passed, if that is known
-	Baseline *record.Cell // the good end as it failed in this bisect, if it did
+	Green    record.Cell    // the good end as it last passed, if that is known
+	Baseline *record.Cell   // the good end as it failed in this bisect, if it did
+	FailedAt []record.Place // where cells of the bad end's run had the failure
 }
 
 // draft is a result that is being drawn up.
@@ -87,7 +88,15 @@ func (d *draft) nothingPasses() bool {
 	return d.found.Baseline != nil && !slices.ContainsFunc(d.Trail, passed)
 }
 
-func (d *draft) lastProbe() record.Probe { return d.Trail[len(d.Trail)-1] }
+// lastProbe returns the bad end's. Those of other lanes may have ended later.
+func (d *draft) lastProbe() record.Probe {
+	for _, p := range slices.Backward(d.Trail) {
+		if maps.Equal(p.Values, d.Bad) {
+			return p
+		}
+	}
+	return record.Probe{}
+}
 
 func (d *draft) nameCulprits() {
 	for _, m := range d.found.Moves {

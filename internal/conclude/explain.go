@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"faultline/internal/record"
 	"faultline/internal/search"
@@ -36,6 +37,25 @@ func (d *draft) explainOutcome() {
 		d.note("the good end failed %d and passed %d times; the bad end failed %d and passed %d",
 			goodFailed, goodPassed, badFailed, badPassed)
 	}
+	d.explainPlace()
+	d.explainShortcuts()
+}
+
+// explainShortcuts says how the probes saved time at the price of certainty.
+func (d *draft) explainShortcuts() {
+	if d.found.Search.BuildDoubt > 0 && len(d.Culprits) > 0 {
+		d.note("the confidence is lower because repeated probes tested the same builds again, since building takes too long; " +
+			"a faulty build would look like this culprit")
+	}
+	var longest float64
+	for _, p := range d.Trail {
+		if p.Result == record.ProbeBad {
+			longest = max(longest, p.StoppedAfter)
+		}
+	}
+	if longest > 0 {
+		d.note("probes that hung were stopped before their time-out, the longest after %v", time.Duration(longest)*time.Second)
+	}
 }
 
 // runsOf counts the bisect's own probes with these values.
@@ -49,6 +69,21 @@ func (d *draft) runsOf(values map[string]string) (failed, passed int) {
 	return counts[record.ProbeBad], counts[record.ProbeGood]
 }
 
+// greenIsBaseline reports whether the good end is known both as it passed and as it fails.
+func (d *draft) greenIsBaseline() bool {
+	green := d.found.Green
+	if green.Env == nil || d.found.Baseline == nil {
+		return false
+	}
+	// A probe's values name the project's commit, the image and the packages too, where they are suspects.
+	for name, value := range green.Values {
+		if d.found.Baseline.Values[name] != value {
+			return false
+		}
+	}
+	return true
+}
+
 // explainBaseline compares the good end as it passed with the good end as it fails.
 func (d *draft) explainBaseline() {
 	green := d.found.Green
@@ -56,8 +91,10 @@ func (d *draft) explainBaseline() {
 	if now == nil || now.Env == nil {
 		return
 	}
-	if green.Env != nil && maps.Equal(green.Values, now.Values) {
-		d.Changes = record.Diff(green, *now)
+	if d.greenIsBaseline() {
+		again := *now
+		again.Values = green.Values
+		d.Changes = record.Diff(green, again)
 		if len(d.Changes) == 0 {
 			d.note("nothing that is recorded has changed since the good end passed; `record:` can note more")
 		}

@@ -263,6 +263,8 @@ func inputs(c *record.Cell) string {
 	if c.Env != nil {
 		env = *c.Env
 		env.Commit = "" // Source covers the commits that touch this example
+		env.Devices = nil
+		env.Runner = ""
 	}
 	data, _ := json.Marshal([]any{c.Values, env}) // strings and maps of them cannot fail
 	return hash(data)

@@ -23,6 +23,28 @@ func (h *History) LastPassed(cellID string, f *record.Failure) (record.Cell, boo
 	return green, found && green.Results().Passed(f)
 }
 
+// PassesBefore counts the runs in a row in which a cell passed before one of its results. A nil failure stands for
+// any. If the cell has had the failure before, the runs without it prove nothing, and none is counted.
+func (h *History) PassesBefore(c *record.Cell, f *record.Failure) int {
+	timeline := h.track(c.ID).Timeline
+	end := slices.IndexFunc(timeline, func(e entry) bool { return e.Run == c.Run })
+	isSought := func(m mark) bool { return f == nil || slices.Contains(keysOf(f), m.key()) }
+	stepBroke := func(m mark) bool { return !m.InTest }
+	passes := 0
+	for _, e := range timeline[:max(end, 0)] {
+		switch {
+		case !tested(e.Status):
+		case slices.ContainsFunc(e.marks(), isSought):
+			return 0
+		case e.Status.Fails() && slices.ContainsFunc(e.marks(), stepBroke): // the test may not have run
+			passes = 0
+		default:
+			passes++
+		}
+	}
+	return passes
+}
+
 // snapshots returns all the cell's results that are kept in full, the newest first.
 func (t *track) snapshots() []*snapshot {
 	all := append([]*snapshot{t.Latest, t.Green}, t.Passes...)

@@ -41,6 +41,7 @@ type Bisect struct {
 	Trail   []Probe           `json:"trail,omitempty"` // in the order run
 	Notes   []string          `json:"notes,omitempty"`
 	Changes []Change          `json:"changes,omitempty"` // what moved without being an axis
+	Follows *Follows          `json:"follows,omitempty"`
 	// LastGoodRerun and FirstBadRerun reproduce the two sides of the culprit, and Edit makes the matrix green.
 	LastGoodRerun *Rerun `json:"last_good_rerun,omitempty"`
 	FirstBadRerun *Rerun `json:"first_bad_rerun,omitempty"`

@@ -108,6 +108,9 @@ type Env struct {
 	Source string   `json:"source,omitempty"` // a hash of the example's files and definition
 	Driver string   `json:"driver,omitempty"`
 	GPUs   []string `json:"gpus,omitempty"` // the leased devices' model names
+	// Devices, by UUID, and Runner say where the cell ran. Another of either is no change.
+	Devices []string `json:"devices,omitempty"`
+	Runner  string   `json:"runner,omitempty"`
 	// Packages are the solved conda packages as name=version=build, by step: "cell", "setup 1", ….
 	Packages map[string][]string `json:"packages,omitempty"`
 	Specs    map[string][]string `json:"specs,omitempty"`   // the `conda:` entries that they were solved from

@@ -44,6 +44,10 @@ func Axes(ctx context.Context, space Space, probe Probe, opts Options) (Result, 
 		s.good = append(s.good, 0)
 		s.bad = append(s.bad, size-1)
 	}
+	s.statsOf(s.good).greenNights = opts.Paid.GreenNights
+	if s.Lanes > 1 {
+		s.turnTo(s.firstProblem())
+	}
 	r := s.pass(firstPassError)
 	if s.stopped != nil && r.Outcome == record.Range {
 		return s.finish(r), nil
@@ -77,6 +81,17 @@ func (s *axesSearch) newProblem(o *order, mixes []Mix, allowedError float64) *pr
 	for x, mix := range mixes {
 		q.forbidden[x] = !s.allowed(mix)
 	}
+	return q
+}
+
+// firstProblem returns the problem that follows the check of the ends, on which idle lanes can begin meanwhile.
+func (s *axesSearch) firstProblem() *problem {
+	if len(s.Sizes) != 1 {
+		return s.whichAxes(s.bad, firstPassError)
+	}
+	path := s.path(s.good, s.bad)
+	q := s.newProblem(chain(len(path)), path, 1-s.Confidence)
+	q.final = true
 	return q
 }
 

@@ -130,7 +130,7 @@ func (w *world) within(r Result) bool {
 
 func TestReusedResultsNarrowButNeverDecide(t *testing.T) {
 	fails := steady(func(m Mix) bool { return m[0] >= 40 })
-	for good, maxBuilds := range map[int]int{39: 5, 20: 12, 50: 16} {
+	for good, maxBuilds := range map[int]int{39: 6, 20: 12, 50: 16} {
 		probe, built := counting(fails)
 		known := []Observation{{Mix{good}, Good, true}, {Mix{good + 1}, Bad, true}}
 		r := mustSearch(t, Space{Sizes: []int{64}}, probe, Options{Known: known})

@@ -30,8 +30,8 @@ type cause struct {
 
 func (c cause) axes() []int { return append(slices.Concat(c.units...), c.tied...) }
 
-// findCause finds a smallest set of the axes that have moved in a failing mix, which fails too.
-func (s *axesSearch) findCause(failing Mix, allowedError float64) (cause, conclusion) {
+// whichAxes returns the problem whose points are the sets of the axes that have moved in a failing mix.
+func (s *axesSearch) whichAxes(failing Mix, allowedError float64) *problem {
 	moved := movedAxes(s.good, failing)
 	sets := subsets(len(moved))
 	var mixes []Mix
@@ -45,15 +45,20 @@ func (s *axesSearch) findCause(failing Mix, allowedError float64) (cause, conclu
 		size := sizeOf(set)
 		q.prior = append(q.prior, math.Pow(extraAxisOdds, float64(size))/setsOfSize[size])
 	}
+	return q
+}
 
-	found := s.locate(q)
-	inAll := sets.top
+// findCause finds a smallest set of the axes that have moved in a failing mix, which fails too.
+func (s *axesSearch) findCause(failing Mix, allowedError float64) (cause, conclusion) {
+	moved := movedAxes(s.good, failing)
+	found := s.locate(s.whichAxes(failing, allowedError))
+	inAll := found.top
 	var inAny, inMinimal int
 	for _, set := range found.culprits {
 		inAll &= set
 		inAny |= set
 	}
-	for _, set := range sets.minimal(found.culprits) {
+	for _, set := range found.minimal(found.culprits) {
 		inMinimal |= set
 	}
 	c := cause{tied: membersOf(inAny&^inAll, moved), confidence: found.confidence}
@@ -107,6 +112,7 @@ func (s *axesSearch) severalCauses(causes []cause, allowedError float64) Result 
 			return part
 		}
 		r.Confidence = max(r.Confidence-(1-part.Confidence), 0)
+		r.BuildDoubt += part.BuildDoubt
 		for _, culprit := range part.Culprits {
 			if allFirstBad[culprit.Axis] == 0 {
 				r.Culprits = append(r.Culprits, culprit)

@@ -39,7 +39,7 @@ func Commits(ctx context.Context, g Graph, probe Probe, opts Options) Result {
 	q.guide = guideFrom(g.Scores, q.dormant)
 
 	found := t.locate(q)
-	r := Result{Outcome: record.Range, Confidence: found.confidence}
+	r := Result{Outcome: record.Range, Confidence: found.confidence, BuildDoubt: found.buildDoubt()}
 	switch {
 	case found.conclusion == failsNowhere:
 		r.Outcome = record.NotReproduced

@@ -43,7 +43,7 @@ func TestCommits(t *testing.T) {
 }
 
 func TestFlakeAtEveryCommit(t *testing.T) {
-	const runs = 300
+	const runs = 1500
 	outcomes := map[record.Outcome]int{}
 	for seed := range runs {
 		outcomes[Commits(t.Context(), Graph{Parents: lineOf(9)}, oneGuilty(seed, 1, 0.5, 0.5).probe, Options{}).Outcome]++

@@ -1,13 +1,28 @@
 package search
 
-import "slices"
+import (
+	"math/bits"
+	"slices"
+)
+
+// A final solution is confirmed by turns, so that the failures lie in time between passes:
+//
+//	first bad    x   x     x
+//	last good      .   . .   .
+//
+// The runner cannot then have had a bad spell, and the failures are not those of a test that fails every nth run.
 
 const (
-	// confirmFailures is how often the failing side of a final solution must fail.
-	confirmFailures = 3
-	// confirmPasses is how often its passing side must pass with no other probe between.
-	// A test that fails every second or third run could otherwise fall in step with the search.
-	confirmPasses = 4
+	confirmFailures = 3 // how often the failing side must fail
+	confirmPasses   = 4 // how often the passing side must pass, with no failure of its own between
+	confirmOwn      = 2 // how many of each must be the search's own probes; Paid counts for the rest
+
+	// enoughFailures, of any mixes, show that a failure is steady, however long the range.
+	enoughFailures = 7
+	// enoughFailuresInside replaces it where the ends are not checked, since an outer search has seen them.
+	enoughFailuresInside = 5
+	// safeMargin is the part of the allowed error within which few failures are enough too.
+	safeMargin = 0.4
 )
 
 // unconfirmed returns a point that must still be run before a group is given as the solution, or noPoint.
@@ -31,25 +46,83 @@ func (p *posterior) unconfirmed(group int) int {
 	if p.fix {
 		failing, passing = passing, failing
 	}
+	failing = filter(failing, func(x int) bool { return !p.otherCause[x] })
+	passing = filter(passing, func(x int) bool { return !p.otherCause[x] })
+
 	// Both sides are run once before either is repeated, so that a wrong guess is dropped early.
-	rounds := []tally{{failed: 1, passed: 1}}
-	if p.final {
-		rounds = append(rounds, tally{failed: 1, passed: confirmPasses})
-		rounds = append(rounds, tally{failed: confirmFailures, passed: confirmPasses})
+	untried := slices.Concat(p.lackFailures(failing, 1), p.lackPasses(passing, 1))
+	switch {
+	case len(untried) > 0:
+		return untried[0]
+	case !p.final:
+		return noPoint
 	}
-	for _, want := range rounds {
-		for _, x := range failing {
-			if p.stats[x].own.failed < want.failed && !p.otherCause[x] {
-				return x
-			}
-		}
-		for _, x := range passing {
-			if p.stats[x].streak < want.passed && !p.otherCause[x] {
-				return x
-			}
-		}
+	return p.nextTurn(failing, passing)
+}
+
+// nextTurn returns the side whose turn it is, or noPoint if both are confirmed.
+func (p *posterior) nextTurn(failing, passing []int) int {
+	t := p.tester
+	want := p.confirmations(failing)
+	toFail := p.lackFailures(failing, want.failed)
+	toPass := p.lackPasses(passing, want.passed)
+	if len(failing) == 0 || len(passing) == 0 { // there are no turns to take
+		return p.firstUsable(append(toFail, toPass...)...)
+	}
+
+	toFail = append(toFail, filter(failing, func(x int) bool { return !p.stats[x].framed })...)
+	// A test that fails every nth run would have shown on the green nights.
+	mayBeEveryNth := !t.uneven && t.Paid.GreenNights < confirmPasses-confirmOwn
+	failuresTurn := t.lastPassed && (!mayBeEveryNth || !t.failureIsDue())
+	switch {
+	case len(toFail) > 0 && failuresTurn:
+		return toFail[0]
+	case len(toPass) > 0:
+		return toPass[0]
+	case len(toFail) > 0, mayBeEveryNth:
+		return passing[0]
 	}
 	return noPoint
+}
+
+// confirmations returns how often the failing side must fail, and the passing side pass.
+func (p *posterior) confirmations(failing []int) tally {
+	t := p.tester
+	// A repeat of another mix shows that the failure is steady, as well as another here would.
+	elsewhere := t.Paid.FailingCells + t.repeats.failed
+	for _, x := range failing {
+		elsewhere -= p.stats[x].repeats.failed
+	}
+	want := tally{
+		failed: max(confirmOwn, confirmFailures-elsewhere),
+		passed: max(confirmOwn, confirmPasses-t.Paid.GreenNights),
+	}
+	if p.mayOnlyLookSteady() {
+		want.passed++
+	}
+	return want
+}
+
+// mayOnlyLookSteady reports whether a flake could have given the results so far, of which none varies. That happens
+// mostly in a search that has met few failures, and the longer the range, the more wrong places it can point to.
+func (p *posterior) mayOnlyLookSteady() bool {
+	t := p.tester
+	enough := min(bits.Len(uint(p.top))+1, enoughFailures)
+	if !p.checkEnds {
+		enough = min(enough, enoughFailuresInside)
+	}
+	if t.repeats.passed > 0 || t.failures+t.Paid.FailingCells >= enough {
+		return false
+	}
+	return 1-p.likeliest(p.probs).probability > safeMargin*p.allowedError
+}
+
+func (p *posterior) lackFailures(points []int, want int) []int {
+	return filter(points, func(x int) bool { return p.stats[x].own.failed < want })
+}
+
+func (p *posterior) lackPasses(points []int, want int) []int {
+	return filter(points, func(x int) bool { return p.stats[x].streak < want })
 }
 
 // untestedEnd returns an end that must still be run before the search concludes that no commit fails, or that

@@ -28,6 +28,10 @@ func (s *axesSearch) checkEnds(allowedError float64) (r Result, done bool) {
 		}
 	}
 
+	if !s.recheckEnds() {
+		return s.wholeRange(0), true
+	}
+
 	// An untestable good end does not stop the search, since a later release may pass.
 	good := s.statsOf(s.good)
 	if !s.ensureTested(s.good) && (good.unreachable || s.stopped != nil) {
@@ -48,6 +52,27 @@ func (s *axesSearch) checkEnds(allowedError float64) (r Result, done bool) {
 		return s.wholeRange(found.confidence), true
 	}
 	return Result{}, false
+}
+
+// recheckEnds probes the ends that the caller asks for, and reports whether the search may go on.
+func (s *axesSearch) recheckEnds() bool {
+	for s.Recheck != nil {
+		good, bad := s.Recheck()
+		var ends []Mix
+		if bad && !s.givenUp(s.statsOf(s.bad)) {
+			ends = append(ends, s.bad)
+		}
+		if good && !s.givenUp(s.statsOf(s.good)) {
+			ends = append(ends, s.good)
+		}
+		if len(ends) == 0 {
+			break
+		}
+		if !s.test(ends...) {
+			return false
+		}
+	}
+	return true
 }
 
 // noCulprit is the result when both ends fail. It tells a good end that keeps failing from a test that flakes.

@@ -6,8 +6,11 @@ import (
 )
 
 const (
-	// newBuildDiscount prefers a mix that only needs its test run again to one that has to be built.
-	newBuildDiscount = 0.95
+	// newMixDiscount prefers a mix that has run before, and whose downloads are at hand, to one that has not.
+	newMixDiscount = 0.95
+	// overhead is added to each probe's cost, as a part of a build's. Without it, the probes that are allowed would
+	// go on cheap repeats that say next to nothing.
+	overhead = 0.1
 	// minGain is the information below which a probe is not worth running, in bits per unit of allowed error.
 	minGain = 1e-3
 )
@@ -17,14 +20,16 @@ func (p *posterior) mostInformative(probs []float64) int {
 	testable := p.chanceTestable()
 	best := noPoint
 	bestScore := 0.0
-	for x, gain := range p.informationGains(probs) {
+	var costs Costs
+	if p.tester.Costs != nil {
+		costs = p.tester.Costs()
+	}
+	gains, failures := p.predict(probs)
+	for x, gain := range gains {
 		if gain < minGain*p.allowedError || !p.runnable(x) || p.otherCause[x] {
 			continue
 		}
-		score := gain * testable[x]
-		if p.stats[x].own.count() == 0 {
-			score *= newBuildDiscount
-		}
+		score := gain * testable[x] / costs.of(p.stats[x], failures[x])
 		if !p.contains(p.focus, x) && !p.contains(x, p.focus) {
 			score /= 4 // it could fail for a second cause
 		}
@@ -36,9 +41,18 @@ func (p *posterior) mostInformative(probs []float64) int {
 	return best
 }
 
-// informationGains returns, for each point, the mutual information between its result and the true group:
-// the entropy of the result, less the entropy that would remain if the group were known.
-func (p *posterior) informationGains(probs []float64) []float64 {
+// of returns the seconds that a probe of a mix is expected to take.
+func (c Costs) of(stats *mixStats, failure float64) float64 {
+	seconds := max(1, overhead*c.Build) + failure*c.Fail + (1-failure)*c.Pass
+	if stats.own.count() > 0 {
+		return seconds + c.Rebuild
+	}
+	return (seconds + c.Build) / newMixDiscount
+}
+
+// predict returns, for each point, the chance that it fails, and the mutual information between its result and the
+// true group: the entropy of the result, less the entropy that would remain if the group were known.
+func (p *posterior) predict(probs []float64) (gains, failures []float64) {
 	// For each group: its probability, and the joint probability of it and a failure of a point that is at or
 	// above its culprit, or that is not.
 	type joint struct{ probability, failsAbove, failsElsewhere float64 }
@@ -73,12 +87,12 @@ func (p *posterior) informationGains(probs []float64) []float64 {
 			addedEntropy[c] = g.probability * (entropy(g.failsAbove/g.probability) - entropyElsewhere)
 		}
 	}
-	var gains []float64
 	entropies := p.sums(addedEntropy)
 	for x, failure := range p.sums(addedFailure) {
 		gains = append(gains, entropy(baseFailure+failure)-baseEntropy-entropies[x])
+		failures = append(failures, baseFailure+failure)
 	}
-	return gains
+	return gains, failures
 }
 
 // chanceTestable guesses, for each point, the chance that a probe is Good or Bad. A broken build tends to

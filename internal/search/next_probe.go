@@ -19,6 +19,11 @@ const noPoint = -1
 const (
 	// confirmAbove is the probability from which the likeliest group is confirmed, not narrowed further.
 	confirmAbove = 0.5
+	// confirmFlakyAbove replaces it for a failure that is not steady, whose confirmation takes many more probes.
+	confirmFlakyAbove = 0.9
+	// voidCaution divides the allowed error once a probe was Void. What it showed may have been a flake, and the runs
+	// that are left then look steadier than the failure is.
+	voidCaution = 4
 	// maxUnusableAtStart is how many points may be unusable, with no run yet, before the ends are tried.
 	maxUnusableAtStart = 3
 )
@@ -57,7 +62,11 @@ func (p *posterior) nextProbe() (int, estimate) {
 	}
 	probs := p.guided
 	guess := p.likeliest(probs)
-	if guess.probability >= confirmAbove || p.bracketed(guess.group) {
+	threshold := confirmAbove
+	if p.tester.repeats.passed > 0 {
+		threshold = confirmFlakyAbove
+	}
+	if guess.probability >= threshold || p.bracketed(guess.group) {
 		x := p.unconfirmed(guess.group)
 		if x != noPoint {
 			return x, best
@@ -70,6 +79,9 @@ func (p *posterior) nextProbe() (int, estimate) {
 
 // sureOf reports whether an estimate is likely enough to end the search.
 func (p *posterior) sureOf(e estimate) bool {
+	if p.final && p.tester.voided {
+		return e.probability >= 1-p.allowedError/voidCaution
+	}
 	return e.probability >= 1-p.allowedError
 }
 

@@ -36,18 +36,23 @@ const allFail = 0
 // not checked. Such ends are expected to hold, and are not worth a build until they seem not to.
 const uncheckedEndOdds = 0.05
 
+// maxPaid is the most green nights that count, and the most failing cells. They are less independent than probes:
+// trouble may have begun tonight, and the cells may have shared it.
+const maxPaid = 6
+
 // posterior is the state of a problem after the runs so far.
 type posterior struct {
 	*problem
+	tester   *tester
 	noneFail int // the hypothesis that no point fails
 
 	// By point:
-	runs       []tally // those that count
-	unusable   []bool  // forbidden or given up
-	skipped    []bool  // dormant, while no dormant point has been seen to matter
-	otherCause []bool  // its failures must have another cause, so its runs do not count
+	runs       []runs // those that count
+	unusable   []bool // forbidden or given up
+	skipped    []bool // dormant, while no dormant point has been seen to matter
+	otherCause []bool // its failures must have another cause, so its runs do not count
 
-	total    tally // of runs
+	total    runs  // of runs
 	possible []int // the points that may be the culprit: all but 0 and the skipped ones
 	focus    int   // the lowest failing point, under which the search is working
 
@@ -59,10 +64,14 @@ type posterior struct {
 }
 
 // newPosterior computes the posterior of a problem from all runs so far.
-func (t *tester) newPosterior(q *problem) *posterior {
+func (t *tester) newPosterior(q *problem) *posterior { return t.posteriorOf(q, false) }
+
+// posteriorOf computes a posterior. With byBuild, a build counts once, however often it was tested.
+func (t *tester) posteriorOf(q *problem, byBuild bool) *posterior {
 	n := len(q.mixes)
 	p := &posterior{
 		problem:    q,
+		tester:     t,
 		noneFail:   n,
 		skipped:    make([]bool, n),
 		otherCause: make([]bool, n),
@@ -72,9 +81,16 @@ func (t *tester) newPosterior(q *problem) *posterior {
 	outside := t.repeats // becomes the repeats of mixes that are not points of this problem
 	for x, stats := range q.stats {
 		runs := stats.own
+		if byBuild {
+			runs = runs.minus(stats.echoes)
+		}
 		// The ends were picked for their earlier results, which therefore say nothing.
 		if x != 0 && x != q.top {
-			runs = runs.plus(stats.reused)
+			runs = runs.plus(untimed(stats.reused))
+		}
+		// Earlier nights say how the good end does now only if nothing else has changed since.
+		if stats.own.onlyPassed() {
+			runs.passed += min(stats.greenNights, maxPaid)
 		}
 		p.runs = append(p.runs, runs)
 		p.unusable = append(p.unusable, t.givenUp(stats) || q.forbidden[x])
@@ -82,6 +98,9 @@ func (t *tester) newPosterior(q *problem) *posterior {
 		if p.skipped[x] && q.showsChange(stats.own) {
 			clear(p.skipped) // one dormant point matters, so any may
 		}
+	}
+	if byBuild {
+		outside = runs{}
 	}
 	p.possible = filter(q.points()[1:], func(c int) bool { return !p.skipped[c] })
 
@@ -126,7 +145,7 @@ func (p *posterior) dropOtherCauses() {
 			culprits = remaining
 		} else {
 			p.otherCause[x] = true
-			p.runs[x] = tally{}
+			p.runs[x] = runs{}
 		}
 	}
 }
@@ -172,7 +191,7 @@ func (p *posterior) groupHypotheses() {
 
 // fitHypotheses computes the likelihood of every hypothesis. The outside runs are repeats of failing mixes
 // that are not points of this problem. They show how steady the failure is, and count on every bad side.
-func (p *posterior) fitHypotheses(outside tally) {
+func (p *posterior) fitHypotheses(outside runs) {
 	var probed []int
 	for x, runs := range p.runs {
 		if runs.count() > 0 {
@@ -180,18 +199,18 @@ func (p *posterior) fitHypotheses(outside tally) {
 			p.total = p.total.plus(runs)
 		}
 	}
-	p.fits = []fit{fitRates(withoutCulprit, p.total.plus(outside), tally{})}
+	p.fits = []fit{fitWithoutCulprit(p.total.plus(outside), p.tester.lastPassed)}
 
 	cache := map[tally]fit{} // most hypotheses divide the runs as their neighbours do
 	for c := 1; c <= p.top; c++ {
 		var bad tally
 		for _, x := range probed {
 			if p.onBadSide(x, c) {
-				bad = bad.plus(p.runs[x])
+				bad = bad.plus(p.runs[x].tally)
 			}
 		}
 		if _, ok := cache[bad]; !ok {
-			cache[bad] = fitRates(withCulprit, bad.plus(outside), p.total.minus(bad))
+			cache[bad] = fitRates(withCulprit, bad.plus(outside.tally), p.total.tally.minus(bad))
 		}
 		p.fits = append(p.fits, cache[bad])
 	}
@@ -199,7 +218,7 @@ func (p *posterior) fitHypotheses(outside tally) {
 	// One failure refutes noneFail.
 	logLikelihood := math.Inf(-1)
 	if p.total.failed == 0 {
-		logLikelihood = fitRates(withCulprit, outside, p.total).logLikelihood
+		logLikelihood = fitRates(withCulprit, outside.tally, p.total.tally).logLikelihood
 	}
 	p.fits = append(p.fits, fit{logLikelihood: logLikelihood})
 }
@@ -241,12 +260,18 @@ type estimate struct {
 	probability float64
 }
 
+// byGroup adds up the probabilities of each group's hypotheses.
+func (p *posterior) byGroup(probs []float64) []float64 {
+	sums := make([]float64, len(probs))
+	for c, group := range p.group {
+		sums[group] += probs[c]
+	}
+	return sums
+}
+
 // likeliest returns the group with the highest probability.
 func (p *posterior) likeliest(probs []float64) estimate {
-	byGroup := make([]float64, len(probs))
-	for c, group := range p.group {
-		byGroup[group] += probs[c]
-	}
+	byGroup := p.byGroup(probs)
 	highest := slices.Max(byGroup)
 	return estimate{slices.Index(byGroup, highest), min(highest, 1)}
 }

@@ -1,12 +1,14 @@
 package search
 
+import "slices"
+
 // problem asks which point of an order is the culprit.
 type problem struct {
 	*order
 
 	// By point:
 	mixes     []Mix
-	stats     []*mixStats  // set by locate
+	stats     []*mixStats  // set by turnTo
 	forbidden map[int]bool // must not be run
 	prior     []float64    // its weight as the culprit; nil weighs all alike
 	guide     []float64    // replaces prior in choosing probes, if the ends are not checked; may be nil
@@ -21,30 +23,47 @@ type problem struct {
 // points returns a new slice of all points, in ascending order.
 func (q *problem) points() []int { return upTo(len(q.mixes)) }
 
+// pointOf returns the point that has a mix, or noPoint.
+func (q *problem) pointOf(mix Mix) int {
+	return slices.IndexFunc(q.mixes, func(other Mix) bool { return slices.Equal(other, mix) })
+}
+
 // onBadSide reports whether x has the failure if c is the culprit.
 func (q *problem) onBadSide(x, c int) bool { return q.contains(x, c) != q.fix }
 
 // showsChange reports whether runs look like those of a point that contains the culprit.
-func (q *problem) showsChange(runs tally) bool {
+func (q *problem) showsChange(runs runs) bool {
 	if q.fix {
 		return runs.onlyPassed()
 	}
 	return runs.failed > 0
 }
 
-// locate probes until a problem is solved or the search is stopped.
-func (t *tester) locate(q *problem) solution {
+// turnTo makes q the problem from which idle lanes are filled.
+func (t *tester) turnTo(q *problem) {
 	for _, mix := range q.mixes {
 		q.stats = append(q.stats, t.statsOf(mix))
 	}
-	for {
+	t.ahead = q
+}
+
+// locate probes until a problem is solved or the search is stopped.
+func (t *tester) locate(q *problem) solution {
+	t.turnTo(q)
+	for goOn := true; ; {
 		p := t.newPosterior(q)
 		next, best := p.nextProbe()
 		if next == noPoint && p.sureOf(best) {
 			return p.conclude(best)
 		}
-		if next == noPoint || !t.test(q.mixes[next]) {
+		if next == noPoint || !goOn {
 			return p.credibleSet()
+		}
+		t.cancelUseless(p, next)
+		if slices.ContainsFunc(t.wanted(), func(l *lane) bool { return q.pointOf(l.mix) != noPoint }) {
+			goOn = t.fillAndWait() // the next probe may say little beside those
+		} else {
+			goOn = t.test(q.mixes[next])
 		}
 	}
 }

@@ -56,6 +56,7 @@ func (s *axesSearch) findReleases(c cause, top Mix, allowedError float64) Result
 		culprits := between(passing, failing)
 		r.Culprits = append(r.Culprits, culprits...)
 		r.Confidence -= 1 - found.confidence
+		r.BuildDoubt += found.buildDoubt()
 
 		// One step of a path may jump over several releases.
 		jumps := slices.ContainsFunc(culprits, func(c Culprit) bool { return len(c.Candidates) > 1 })

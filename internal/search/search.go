@@ -77,9 +77,13 @@ const (
 	Bad                    // it showed the failure that is sought
 	Untestable             // it cannot be tested, and running it again would not change that
 	Unrelated              // it failed in another way, which may be a flake
+	GoodAgain              // Good, on the build that the mix's last probe tested
+	BadAgain               // Bad, on that build
+	Void                   // it was not run as it should have been, and the mix may be probed again
 )
 
 // Probe tests one mix once. An error is the infrastructure's: it is retried, and says nothing about the mix.
+// ErrBudget stops the search. With several lanes, calls overlap, and one that no longer matters is cancelled.
 type Probe func(context.Context, Mix) (ProbeResult, error)
 
 // Observation is a probe that ran before the search began.
@@ -98,8 +102,26 @@ type Options struct {
 	Confidence float64
 	MaxProbes  int       // new probes; 0 is no limit
 	Deadline   time.Time // no probe starts after it; zero is no limit
+	Lanes      int       // probes at once; 0 is 1
+	Paid       Paid
+	Costs      func() Costs // as measured so far; nil takes all probes to cost the same
+	// Recheck says which ends Axes must probe before anything else, whatever they have shown. It may be nil.
+	Recheck func() (good, bad bool)
 	// Known is in the order run. Runs of mixes outside this search still show how steady the failure is.
 	Known []Observation
+}
+
+// Paid is what the matrix's own builds have shown of the failure, at no cost to the search.
+type Paid struct {
+	GreenNights  int  // runs in a row that passed before the good end did
+	FailingCells int  // other cells that have the bad end's changes, and the failure
+	NonePassed   bool // no cell has those changes without the failure, so the failures are a fair sample
+}
+
+// Costs are what the parts of a probe take, in seconds.
+type Costs struct {
+	Build, Rebuild float64 // of a mix's first probe, and of each later one
+	Pass, Fail     float64 // of the test
 }
 
 // ErrBudget says that the probes or the time ran out.
@@ -112,6 +134,8 @@ var ErrBadEnd = errors.New("the bad end cannot be tested")
 type Result struct {
 	Outcome    record.Outcome
 	Confidence float64
+	// BuildDoubt is what Confidence loses if a build counts once, however often it was tested.
+	BuildDoubt float64
 	Culprits   []Culprit
 	Probes     int // new ones
 	// Stopped is why the search ended early: ErrBudget, ErrBadEnd, the context's error, or a probe's.

@@ -70,6 +70,21 @@ func (s solution) exact() bool {
 	return !s.unusable[c] && c != s.group[allFail] && len(s.usableBelow(c)) > 0
 }
 
+// buildDoubt returns what the confidence loses if each build counts once. A bad build fails however often it is
+// tested, so its repeats say nothing unless some build has been seen both to pass and to fail.
+func (s solution) buildDoubt() float64 {
+	echoed := slices.ContainsFunc(s.stats, func(stats *mixStats) bool { return stats.echoes.count() > 0 })
+	if !echoed || s.tester.buildFlakes {
+		return 0
+	}
+	doubt := s.confidence
+	probs := s.tester.posteriorOf(s.problem, true).probs
+	for _, c := range s.culprits {
+		doubt -= probs[c]
+	}
+	return max(doubt, 0)
+}
+
 // candidates returns the range to report: every point from the lowest that may be the culprit to the lowest
 // that is known to contain it.
 func (s solution) candidates() []int {
@@ -100,9 +115,9 @@ func (s solution) flakesOnBothSides() bool {
 		switch {
 		case s.otherCause[x], s.unusable[x]: // says nothing about this culprit
 		case s.onBadSide(x, s.culprits[0]):
-			bad = bad.plus(stats.own)
+			bad = bad.plus(stats.own.tally)
 		default:
-			good = good.plus(stats.own)
+			good = good.plus(stats.own.tally)
 		}
 	}
 	return good.failed > 0 && bad.passed > 0

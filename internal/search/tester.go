@@ -3,7 +3,8 @@ package search
 import (
 	"cmp"
 	"context"
-	"fmt"
+	"errors"
+	"slices"
 	"time"
 
 	"faultline/internal/record"
@@ -14,157 +15,135 @@ const (
 	attempts = 2
 	// maxOutages is how many mixes in a row the infrastructure may fail before the search stops.
 	maxOutages = 3
-	// maxUnrelated is how often in a row a mix may fail in another way before it counts as untestable.
-	maxUnrelated = 2
-	// maxUnrelatedFlaky replaces maxUnrelated once such failures have been seen to come and go.
-	maxUnrelatedFlaky = 6
 )
-
-// tally counts test runs.
-type tally struct{ failed, passed int }
-
-func (t tally) plus(u tally) tally  { return tally{t.failed + u.failed, t.passed + u.passed} }
-func (t tally) minus(u tally) tally { return tally{t.failed - u.failed, t.passed - u.passed} }
-func (t tally) count() int          { return t.failed + t.passed }
-func (t tally) onlyPassed() bool    { return t.passed > 0 && t.failed == 0 }
-
-// failureRate is Laplace's estimate, by which many failures rank above one.
-func (t tally) failureRate() float64 { return float64(t.failed+1) / float64(t.count()+2) }
-
-// mixStats is what is known of one mix.
-type mixStats struct {
-	own    tally // the bisect's own probes
-	reused tally // results from outside the bisect
-	// repeats are the own runs after the first failure. The mix was known to fail before they ran, so they
-	// are a fair sample of the failure rate.
-	repeats     tally
-	streak      int // the most passes with no other probe between them
-	unrelated   int // failures of another kind since the last Good or Bad
-	untestable  bool
-	unreachable bool // the infrastructure failed every attempt at it
-}
 
 // tester runs probes within the budget and counts their results. All problems of a search share one, so
 // that a probe run for one problem counts for the others too.
 type tester struct {
 	Options
+	evidence
 	ctx   context.Context
 	probe Probe
 
-	stats           map[string]*mixStats
-	repeats         tally     // of all mixes
-	lastRun         *mixStats // the mix that last passed or failed
-	passesInARow    int       // of lastRun
-	unrelatedFlakes bool      // some mix has failed in another way, and has also been Good or Bad
+	running []*lane // in the order started
+	ended   chan *lane
+	ahead   *problem // from which idle lanes are filled
 
 	probes        int
 	outagesInARow int
 	lastOutage    error
-	stopped       error // once it is set, no probe runs
+	stopped       error // once it is set, no probe starts
+}
+
+// lane is a probe that has been started.
+type lane struct {
+	mix          Mix
+	probesBefore int // that had ended when it started
+	cancel       context.CancelFunc
+	cancelled    bool
+	result       ProbeResult
+	err          error
 }
 
 func newTester(ctx context.Context, probe Probe, opts Options) *tester {
 	opts.Confidence = cmp.Or(opts.Confidence, DefaultConfidence)
-	t := &tester{Options: opts, ctx: ctx, probe: probe, stats: map[string]*mixStats{}}
+	opts.Lanes = max(opts.Lanes, 1)
+	t := &tester{Options: opts, ctx: ctx, probe: probe, ended: make(chan *lane, opts.Lanes)}
+	t.stats = map[string]*mixStats{}
+	if opts.Paid.NonePassed {
+		t.repeats = untimed(tally{failed: min(opts.Paid.FailingCells, maxPaid)})
+	}
 	for _, o := range opts.Known {
 		t.observe(o)
 	}
 	return t
 }
 
-// statsOf returns the counts of a mix, which later probes update in place.
-func (t *tester) statsOf(mix Mix) *mixStats {
-	key := fmt.Sprint(mix)
-	if t.stats[key] == nil {
-		t.stats[key] = &mixStats{}
+// test probes as many of the mixes as there are lanes for, and reports whether the search may go on. It returns when
+// any probe has ended, so the caller must look at the evidence again.
+func (t *tester) test(mixes ...Mix) bool {
+	for _, mix := range mixes {
+		isRunning := slices.ContainsFunc(t.wanted(), func(l *lane) bool { return slices.Equal(l.mix, mix) })
+		if !isRunning && t.hasIdleLane() {
+			t.start(mix)
+		}
 	}
-	return t.stats[key]
+	return t.fillAndWait()
 }
 
-// observe counts the result of one probe.
-func (t *tester) observe(o Observation) {
-	stats := t.statsOf(o.Mix)
-	var run tally
-	switch o.Result {
-	case Good:
-		run.passed = 1
-	case Bad:
-		run.failed = 1
-	case Untestable:
-		if !o.Reused {
-			stats.untestable = true
-		}
-		return
-	case Unrelated:
-		stats.unrelated++
-		if stats.own.count() > 0 {
-			t.unrelatedFlakes = true
-		}
-		return
+// fillAndWait gives the idle lanes work, waits for one probe to end, and reports whether the search may go on.
+func (t *tester) fillAndWait() bool {
+	t.fillLanes()
+	if len(t.running) == 0 {
+		t.stopped = cmp.Or(t.stopped, t.ctx.Err(), ErrBudget)
+		return false
 	}
-	if o.Reused {
-		stats.reused = stats.reused.plus(run)
-		return
-	}
-
-	if stats.own.failed > 0 {
-		stats.repeats = stats.repeats.plus(run)
-		t.repeats = t.repeats.plus(run)
-	}
-	stats.own = stats.own.plus(run)
-
-	if t.lastRun != stats || o.Result == Bad {
-		t.lastRun = stats
-		t.passesInARow = 0
-	}
-	t.passesInARow += run.passed
-	stats.streak = max(stats.streak, t.passesInARow)
-
-	if stats.unrelated > 0 {
-		t.unrelatedFlakes = true
-		stats.unrelated = 0
-	}
-}
-
-// givenUp reports whether probing a mix again is of no use.
-func (t *tester) givenUp(stats *mixStats) bool {
-	limit := maxUnrelated
-	if t.unrelatedFlakes {
-		limit = maxUnrelatedFlaky
-	}
-	return stats.untestable || stats.unreachable || stats.unrelated >= limit
-}
-
-// test probes a mix, and reports whether the search may go on.
-func (t *tester) test(mix Mix) bool {
-	outOfProbes := t.MaxProbes > 0 && t.probes >= t.MaxProbes
-	outOfTime := !t.Deadline.IsZero() && time.Now().After(t.Deadline)
-	if outOfProbes || outOfTime {
-		t.stopped = cmp.Or(t.stopped, ErrBudget)
-	}
-	var outage error
-	for range attempts {
-		t.stopped = cmp.Or(t.stopped, t.ctx.Err())
-		if t.stopped != nil {
-			return false
-		}
-		result, err := t.probe(t.ctx, mix)
-		if err == nil {
-			t.probes++
-			t.outagesInARow = 0
-			t.observe(Observation{Mix: mix, Result: result})
-			return true
-		}
-		outage = err
-	}
-	// One release may be unreachable while the rest are not, so one outage does not stop the search.
-	t.statsOf(mix).unreachable = true
-	t.lastOutage = outage
-	t.outagesInARow++
-	if t.outagesInARow == maxOutages {
-		t.stopped = outage
+	t.collect(<-t.ended)
+	for len(t.ended) > 0 {
+		t.collect(<-t.ended)
 	}
 	return t.stopped == nil
+}
+
+// hasIdleLane reports whether another probe may start now.
+func (t *tester) hasIdleLane() bool {
+	outOfProbes := t.MaxProbes > 0 && t.probes+len(t.running) >= t.MaxProbes
+	outOfTime := !t.Deadline.IsZero() && time.Now().After(t.Deadline)
+	if outOfProbes || outOfTime || t.ctx.Err() != nil {
+		return false
+	}
+	return t.stopped == nil && len(t.running) < t.Lanes
+}
+
+// wanted returns the probes that are running and have not been cancelled.
+func (t *tester) wanted() []*lane {
+	return slices.DeleteFunc(slices.Clone(t.running), func(l *lane) bool { return l.cancelled })
+}
+
+func (t *tester) start(mix Mix) {
+	ctx, cancel := context.WithCancel(t.ctx)
+	l := &lane{mix: mix, probesBefore: t.probes, cancel: cancel}
+	t.running = append(t.running, l)
+	run := func() {
+		for range attempts {
+			l.result, l.err = t.probe(ctx, mix)
+			if l.err == nil || ctx.Err() != nil || errors.Is(l.err, ErrBudget) {
+				break
+			}
+		}
+		t.ended <- l
+	}
+	if t.Lanes == 1 {
+		run()
+	} else {
+		go run()
+	}
+}
+
+// collect counts what a probe that has ended showed.
+func (t *tester) collect(l *lane) {
+	l.cancel()
+	t.running = slices.DeleteFunc(t.running, func(other *lane) bool { return other == l })
+	switch {
+	case l.err == nil:
+		t.probes++
+		t.outagesInARow = 0
+		t.observe(Observation{Mix: l.mix, Result: l.result})
+	case l.cancelled, t.ctx.Err() != nil:
+	case errors.Is(l.err, ErrBudget):
+		t.MaxProbes = max(t.probes, 1)
+		if len(t.running) == 0 {
+			t.stopped = cmp.Or(t.stopped, l.err)
+		}
+	default:
+		// One release may be unreachable while the rest are not, so one outage does not stop the search.
+		t.statsOf(l.mix).unreachable = true
+		t.lastOutage = l.err
+		t.outagesInARow++
+		if t.outagesInARow == maxOutages {
+			t.stopped = cmp.Or(t.stopped, l.err)
+		}
+	}
 }
 
 // ensureTested probes a mix until it has been Good or Bad once, and reports whether it has.
@@ -178,8 +157,17 @@ func (t *tester) ensureTested(mix Mix) bool {
 	return true
 }
 
-// finish adds the search's cost to its result and, to a range, the reason why it is no narrower.
+// finish cancels the probes that still run. It adds the search's cost to its result and, to a range, the reason
+// why it is no narrower.
 func (t *tester) finish(r Result) Result {
+	for _, l := range t.running {
+		l.cancel()
+	}
+	for range t.running {
+		if l := <-t.ended; l.err == nil {
+			t.probes++
+		}
+	}
 	r.Probes = t.probes
 	if r.Outcome == record.Range {
 		r.Stopped = cmp.Or(t.stopped, t.lastOutage)

@@ -38,6 +38,7 @@ type Bisect struct {
 	Target   float64       `json:"target,omitempty"`
 	Probed   time.Time     `json:"probed,omitzero"`    // when its last probe ended
 	Baseline *record.Cell  `json:"baseline,omitempty"` // the good end, if it failed when it was run again
+	Scope    *Scope        `json:"scope,omitempty"`    // nil until the failure to seek is known
 	Result   record.Bisect `json:"result"`
 
 	Begun   time.Time `json:"begun,omitzero"`
@@ -53,13 +54,26 @@ func (b *Bisect) WorkedOn() time.Time {
 	return b.Begun
 }
 
+// Scope says which tests a bisect's probes run.
+type Scope struct {
+	// Levels are ever wider lists of tests. Probes run the first, and all tests once none is left.
+	Levels [][]string `json:"levels,omitempty"`
+	Suite  int        `json:"suite,omitempty"` // how many tests there are in all
+	// What the ends have shown with the first level:
+	BadPasses   int  `json:"bad_passes,omitempty"`
+	BadChecked  bool `json:"bad_checked,omitempty"`
+	GoodChecked bool `json:"good_checked,omitempty"`
+}
+
 // LoggedProbe is one line of a bisect's log: a probe, and what else the bisect knew once it had ended.
 type LoggedProbe struct {
 	record.Probe
-	Bisect   string          `json:"bisect"` // its ID
-	Number   int             `json:"number"` // from 1
-	Builds   int             `json:"builds"` // of the whole bisect
+	Bisect   string          `json:"bisect"`        // its ID
+	Number   int             `json:"number"`        // from 1
+	Builds   int             `json:"builds"`        // of the whole bisect
+	Cost     record.Cost     `json:"cost,omitzero"` // likewise
 	Ended    time.Time       `json:"ended"`
+	Scope    *Scope          `json:"scope,omitempty"`    // if this probe changed it
 	Failure  *record.Failure `json:"failure,omitempty"`  // if this probe showed what to look for
 	Baseline *record.Cell    `json:"baseline,omitempty"` // if this is the good end, and it failed
 }
@@ -69,6 +83,8 @@ func (b *Bisect) add(p LoggedProbe) {
 	b.Result.Probes = p.Number
 	b.Result.Builds = p.Builds
 	b.Result.Failure = cmp.Or(b.Result.Failure, p.Failure)
+	b.Result.Cost = p.Cost
+	b.Scope = cmp.Or(p.Scope, b.Scope)
 	b.Baseline = cmp.Or(p.Baseline, b.Baseline)
 	b.Probed = p.Ended
 }
@@ -119,6 +135,7 @@ func (d Dir) LogProbe(key string, b *Bisect, p LoggedProbe) error {
 	p.Bisect = b.ID
 	p.Number = b.Result.Probes + 1
 	p.Builds = b.Result.Builds
+	p.Cost = b.Result.Cost
 	p.Ended = time.Now().UTC()
 	b.add(p)
 	return appendToLog(d.bisectFile(key, ".jsonl"), p)

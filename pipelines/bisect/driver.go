@@ -3,6 +3,7 @@ package bisect
 import (
 	"context"
 	"fmt"
+	"sync"
 	"time"
 
 	"faultline/internal/matrix"
@@ -12,35 +13,88 @@ import (
 	"faultline/pipelines/internal/suspect"
 )
 
-// prober runs one probe. An error is the infrastructure's.
+// prober runs probes, several at once. An error is the infrastructure's.
 type prober interface {
-	Probe(context.Context, cell.ProbeSpec) (record.Cell, error)
-	Builds() int
+	Probe(context.Context, cell.ProbeSpec) (cell.Probed, error)
 }
 
 // driver runs the searches of one bisect. It knows no kind of suspect.
 type driver struct {
-	top        *suspect.Set // all that differs between the ends
-	prober     prober
+	top         *suspect.Set // all that differs between the ends
+	prober      prober
+	emit        func(record.Event)
+	deadline    time.Time
+	lanes       int
+	rebuildTime time.Duration
+	test        *matrix.TestGlob // chooses the failure to seek, or nil
+	green       record.Cell      // the good end as it passed in a run, if one is known
+	paid        search.Paid
+	buildDoubt  float64 // of the searches so far
+
+	// While a search runs, mu guards the rest.
+	mu         sync.Mutex
 	log        *probeLog
-	emit       func(record.Event)
-	probesLeft int
-	deadline   time.Time
-	test       *matrix.TestGlob // chooses the failure to seek, or nil
 	shared     borrower
+	probesLeft int
+	running    []*attempt
+	probeEnded *sync.Cond
+	charged    time.Time // up to which the bisect's cost counts the clock
+}
+
+// newDriver returns a driver that has no evidence from matrix runs, and shares no probes.
+func newDriver(top *suspect.Set, prober prober, log *probeLog, o Options) *driver {
+	d := &driver{
+		top:         top,
+		prober:      prober,
+		emit:        func(record.Event) {},
+		lanes:       o.Lanes,
+		rebuildTime: rebuildTime(o.MaxTime),
+		log:         log,
+		probesLeft:  o.MaxProbes,
+		charged:     time.Now(),
+	}
+	d.probeEnded = sync.NewCond(&d.mu)
+	return d
 }
 
 // search gives package search the set, what is left of the budget, and the probes so far.
-func (d *driver) search(ctx context.Context, set *suspect.Set, confidence float64) (search.Result, error) {
-	o := search.Options{Confidence: confidence, MaxProbes: d.probesLeft, Deadline: d.deadline}
+func (d *driver) search(ctx context.Context, set *suspect.Set, confidence float64) (found search.Result, err error) {
+	o := search.Options{
+		Confidence: confidence,
+		MaxProbes:  d.probesLeft,
+		Deadline:   d.deadline,
+		Lanes:      d.lanes,
+		Paid:       d.paid,
+		Costs:      d.costs,
+		Known:      d.observations(set),
+	}
 	if d.probesLeft == 0 { // which would mean no limit
 		o.Deadline = time.Unix(0, 0)
 	}
+	if set == d.top {
+		o.Recheck = d.uncheckedEnds
+	} else {
+		o.Paid.GreenNights = 0 // they were not of this search's good end
+	}
+	probe := func(ctx context.Context, mix search.Mix) (search.ProbeResult, error) {
+		return d.probe(ctx, set.At(mix))
+	}
+	if history, isHistory := set.History(); isHistory {
+		found = search.Commits(ctx, history.Graph(), probe, o)
+	} else {
+		found, err = search.Axes(ctx, set.Space(), probe, o)
+	}
+	d.buildDoubt += found.BuildDoubt
+	return found, err
+}
+
+// observations returns the probes so far, as the search of a set takes them.
+func (d *driver) observations(set *suspect.Set) (known []search.Observation) {
 	history, isHistory := set.History()
 	elsewhere := map[string]int{}
 	for _, p := range d.log.Result.Trail {
-		mix, known := set.Locate(p.Values)
-		if !known && isHistory {
+		mix, inside := set.Locate(p.Values)
+		if !inside && isHistory {
 			// A probe of anything else still shows how steady the failure is. It gets a node past the graph's last.
 			name := fmt.Sprint(p.Values)
 			if _, seen := elsewhere[name]; !seen {
@@ -48,15 +102,9 @@ func (d *driver) search(ctx context.Context, set *suspect.Set, confidence float6
 			}
 			mix = search.Mix{elsewhere[name]}
 		}
-		if known || isHistory {
-			o.Known = append(o.Known, search.Observation{Mix: mix, Result: resultOf(p), Reused: p.Reused})
+		if inside || isHistory {
+			known = append(known, search.Observation{Mix: mix, Result: resultOf(p), Reused: p.Reused})
 		}
 	}
-	probe := func(ctx context.Context, mix search.Mix) (search.ProbeResult, error) {
-		return d.probe(ctx, set.At(mix))
-	}
-	if isHistory {
-		return search.Commits(ctx, history.Graph(), probe, o), nil
-	}
-	return search.Axes(ctx, set.Space(), probe, o)
+	return known
 }

@@ -1,6 +1,7 @@
 package bisect
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -16,10 +17,11 @@ import (
 	"faultline/pipelines/internal/suspect"
 )
 
-// counter is a kind of suspect that the product does not have: the numbers from 0 to 9. Inside each of its
+// counter is a kind of suspect that the product does not have: the numbers from 0. Inside each of its
 // steps another counter may move.
 type counter struct {
 	name   string
+	size   int // 10 if zero
 	inside *counter
 	broken error // of Refine
 }
@@ -27,7 +29,7 @@ type counter struct {
 func (c *counter) Names() []string { return []string{c.name} }
 
 func (c *counter) Steps() (steps []suspect.Step) {
-	for n := range 10 {
+	for n := range cmp.Or(c.size, 10) {
 		steps = append(steps, suspect.Step{c.name: strconv.Itoa(n)})
 	}
 	return steps
@@ -55,22 +57,20 @@ type fakeProber struct {
 	probes     int
 }
 
-func (f *fakeProber) Builds() int { return f.probes }
-
-func (f *fakeProber) Probe(_ context.Context, spec cell.ProbeSpec) (record.Cell, error) {
+func (f *fakeProber) Probe(_ context.Context, spec cell.ProbeSpec) (cell.Probed, error) {
 	f.probes++
 	for name, threshold := range f.thresholds {
 		if value, moves := spec.Values[name]; moves && value < threshold {
-			return record.Cell{Status: record.Passed}, f.down
+			return cell.Probed{Cell: record.Cell{Status: record.Passed}, Builds: 1}, f.down
 		}
 	}
-	return record.Cell{Status: record.Failed, Failure: &record.Failure{Signature: "v1:a", Stage: record.StageTest}}, f.down
+	failure := &record.Failure{Signature: "v1:a", Stage: record.StageTest}
+	return cell.Probed{Cell: record.Cell{Status: record.Failed, Failure: failure}, Builds: 1}, f.down
 }
 
-// drive goes on with the one bisect in dir, or begins it.
-func drive(t *testing.T, dir state.Dir, prober prober, budget int, suspects ...suspect.Suspect) (search.Result, []suspect.Blame) {
+func setOf(t *testing.T, suspects ...suspect.Suspect) *suspect.Set {
 	t.Helper()
-	file, err := matrix.Parse("matrix.yaml", []byte("version: 1\nexamples: {a: {test: 'true'}}"))
+	file, err := matrix.Parse("matrix.yaml", []byte("version: 1\nexamples: {a: {test: 'true', timeout: 1h}}"))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -79,12 +79,19 @@ func drive(t *testing.T, dir state.Dir, prober prober, budget int, suspects ...s
 	for _, s := range suspects {
 		set.Add(s)
 	}
+	return set
+}
+
+// drive goes on with the one bisect in dir, or begins it.
+func drive(t *testing.T, dir state.Dir, prober prober, budget int, suspects ...suspect.Suspect) (search.Result, []suspect.Blame) {
+	t.Helper()
+	set := setOf(t, suspects...)
 	log := &probeLog{dir: dir, key: "key"}
 	if log.Bisect, _ = dir.Bisect(log.key); log.Bisect == nil {
 		log.Bisect = &state.Bisect{}
 		log.save()
 	}
-	d := &driver{top: set, prober: prober, log: log, emit: func(record.Event) {}, probesLeft: budget}
+	d := newDriver(set, prober, log, Options{MaxProbes: budget})
 	found, blamed, err := d.find(t.Context(), set, 0.99)
 	if err := errors.Join(err, log.failure()); err != nil {
 		t.Fatal(err)

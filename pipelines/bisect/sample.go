@@ -36,7 +36,7 @@ func (r *runCounts) add(p record.Probe) {
 		r.passed++
 	case p.Result == record.ProbeBad:
 		r.failed++
-	case p.Reused:
+	case p.Reused, p.SetAside:
 	case p.Stage == record.StageTest:
 		r.failedOtherwise++
 	default:

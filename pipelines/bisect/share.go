@@ -10,25 +10,27 @@ import (
 // maxSharedFailures bounds the memory that shared results take.
 const maxSharedFailures = 200_000
 
-// sharedProbes lets bisects between the same two cells use each other's probes. A probe runs every test, so one
-// run is evidence about all their causes, and fifty tests that one release broke cost no more than one. Those
+// sharedProbes lets bisects between the same two cells use each other's probes. A probe runs the tests of them all, so
+// one run is evidence about all their causes, and fifty tests that one release broke cost no more than one. Those
 // bisects run one after another, and none takes a result twice, so that its repeats are still separate runs.
 type sharedProbes struct {
-	results  map[string][]record.Cell // by probeKey, in the order run
+	results  map[string][]cell.Probed // by probeKey, in the order run
 	failures int
-	sought   []*record.Failure // by each of the bisects
+	seeking  []*record.Failure // of each of the bisects
 }
 
 // newSharedProbes returns what a group of the requests shares.
 func newSharedProbes(requests []request, group []int) *sharedProbes {
-	s := &sharedProbes{results: map[string][]record.Cell{}}
+	s := &sharedProbes{results: map[string][]cell.Probed{}}
 	for _, i := range group {
-		s.sought = append(s.sought, requests[i].bad.Failure)
+		s.seeking = append(s.seeking, requests[i].bad.Failure)
 	}
 	return s
 }
 
-func probeKey(spec cell.ProbeSpec) string { return fmt.Sprint(spec.Values, spec.InBuild) }
+func probeKey(spec cell.ProbeSpec) string {
+	return fmt.Sprintf("%q %v %q", spec.Values, spec.InBuild, spec.Tests)
+}
 
 // A borrower is one bisect's view of the shared probes. The zero value shares nothing.
 type borrower struct {
@@ -38,19 +40,28 @@ type borrower struct {
 
 func (s *sharedProbes) borrower() borrower { return borrower{s, map[string]int{}} }
 
-// take returns a result of this probe that the bisect has not had yet.
-func (b borrower) take(spec cell.ProbeSpec) (record.Cell, bool) {
-	key := probeKey(spec)
-	if b.sharedProbes == nil || b.taken[key] == len(b.results[key]) {
-		return record.Cell{}, false
+// sought returns the failures that the bisects look for.
+func (b borrower) sought() []*record.Failure {
+	if b.sharedProbes == nil {
+		return nil
 	}
-	b.taken[key]++
-	return b.results[key][b.taken[key]-1], true
+	return b.seeking
 }
 
-// give leaves the result of the bisect's own probe to those that follow.
-func (b borrower) give(spec cell.ProbeSpec, result record.Cell) {
-	if b.sharedProbes == nil || b.failures > maxSharedFailures {
+// take returns a result of this probe that the bisect has not had yet, or nil.
+func (b borrower) take(spec cell.ProbeSpec) *cell.Probed {
+	key := probeKey(spec)
+	if b.sharedProbes == nil || b.taken[key] == len(b.results[key]) {
+		return nil
+	}
+	b.taken[key]++
+	return new(b.results[key][b.taken[key]-1])
+}
+
+// give leaves the result of the bisect's own probe to those that follow. One that was stopped early is not left,
+// since another bisect may have more patience.
+func (b borrower) give(spec cell.ProbeSpec, result cell.Probed) {
+	if b.sharedProbes == nil || b.failures > maxSharedFailures || stoppedAfter(spec, &result.Cell) > 0 {
 		return
 	}
 	key := probeKey(spec)

@@ -36,7 +36,7 @@ func (t *Trial) judge(stage record.Stage, o sandbox.Outcome, c *collector, err e
 	case !c.failed(o):
 		return &ending{status: record.Flaky, failures: found.Failures}
 	case o.TimedOut:
-		t.log.say(fmt.Sprintf("stopped at the time-out of %v", t.spec.Timeout))
+		t.log.say(fmt.Sprintf("stopped at the time-out of %v", t.timeout(stage)))
 	}
 	if first.Infra {
 		return &ending{status: record.Error, reason: first.Cause, failures: found.Failures}

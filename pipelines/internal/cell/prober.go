@@ -2,70 +2,47 @@ package cell
 
 import (
 	"context"
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
+	"sync"
 
-	"faultline/internal/matrix"
 	"faultline/internal/record"
 )
 
 // maxBuilds is how many builds are kept on the disk for probes that may be repeated.
 const maxBuilds = 12
 
-// ProbeSpec asks for one probe of a bisect. It is plain data.
-type ProbeSpec struct {
-	// Values names the probe, with a value for each thing that differs between the ends.
-	Values map[string]string
-	// Axes are set in this order, since the keys that `include` adds follow the axes.
-	Axes []AxisValue
-	Pins Pins
-	// InBuild says that the failure that is sought comes before the test.
-	InBuild bool
-	// Tests are the only tests to run, named as failures or record.TestID name them. Nil runs all.
-	Tests []string
-}
-
-// AxisValue is a release or a commit of an axis.
-type AxisValue struct {
-	Axis, Name string
-	Commit     bool
-	Release    string // what a commit counts as
-}
-
-// Key is short, and the same for all probes with the same values.
-func (s ProbeSpec) Key() string {
-	sum := sha256.Sum256(fmt.Append(nil, s.Values))
-	return fmt.Sprintf("%x", sum[:4])
-}
-
-// PinnedEnv returns the environment that the probe is held to, for a suspect to add to.
-func (s *ProbeSpec) PinnedEnv() *record.Env {
-	if s.Pins.Env == nil {
-		s.Pins.Env = &record.Env{Specs: map[string][]string{}, Packages: map[string][]string{}}
-	}
-	return s.Pins.Env
-}
-
-// Prober runs the probes of one bisect, one at a time. Close must follow.
+// Prober runs the probes of one bisect. It is safe for concurrent use. Close must follow.
 type Prober struct {
 	Machine *Machine
 	Ends    Ends
 	Folder  string // for logs and artifacts, relative to the state folder
 
-	trials []*Trial // the most recently used last
-	builds int
+	mu       sync.Mutex
+	kept     []keptBuild    // those that no probe is using, the most recently used last
+	prepared map[string]int // how many trials each ProbeSpec.Key has had
 }
 
-// Probe tests one cell between the ends, on an earlier probe's build if it has one. A cell that cannot be
-// tested is `skipped`. An error is the infrastructure's.
-func (p *Prober) Probe(ctx context.Context, spec ProbeSpec) (record.Cell, error) {
+type keptBuild struct {
+	key   string
+	trial *Trial
+}
+
+// Probed is a cell as a probe ran it. It has its times even if it has no status.
+type Probed struct {
+	record.Cell
+	Builds       int     // none if it tested an earlier probe's
+	BuildSeconds float64 // the part of Seconds that came before the test
+}
+
+// Probe tests one cell between the ends. A cell that cannot be tested is `skipped`. An error is the infrastructure's.
+func (p *Prober) Probe(ctx context.Context, spec ProbeSpec) (Probed, error) {
 	cell := p.Ends.Cell(spec)
-	trial, err := p.trial(ctx, cell, spec)
+	trial, err := p.trial(ctx, spec)
 	if err != nil {
-		result := cell.Record()
+		result := Probed{Cell: cell.Record()}
 		if errors.As(err, new(permanent)) {
 			result.Status = record.Skipped
 			result.Reason = err.Error()
@@ -73,19 +50,21 @@ func (p *Prober) Probe(ctx context.Context, spec ProbeSpec) (record.Cell, error)
 		}
 		return result, err
 	}
+	defer p.keep(spec, trial)
 	trial.tests = spec.Tests
-	before := trial.Builds()
-	result := trial.Test(ctx)
-	p.builds += trial.Builds() - before
-	if spec.InBuild {
-		// Only another build could show the failure, and one test is enough to know that the cell passes.
-		trial.Close()
-		if result.Status == record.Passed {
-			trial.SkipTests()
-		}
+	trial.choice = spec.Devices
+	trial.limits = spec.Limits
+	if spec.BuildOnly {
+		trial.SkipTests()
 	}
+	before := trial.Builds()
+	result := Probed{Cell: trial.Test(ctx)}
+	result.Builds = trial.Builds() - before
+	result.BuildSeconds = trial.buildSeconds
 	switch result.Status { //nolint:exhaustive // the rest are verdicts
 	case "":
+		result.CPUTime = trial.result.CPUTime
+		result.GPUTime = trial.result.GPUTime
 		return result, ctx.Err()
 	case record.Error:
 		return result, fmt.Errorf("the infrastructure kept %s from a verdict: %s", cell, result.Reason)
@@ -93,34 +72,71 @@ func (p *Prober) Probe(ctx context.Context, spec ProbeSpec) (record.Cell, error)
 	return result, nil
 }
 
-// trial returns the trial that an earlier probe with the same values left, or a new one.
-func (p *Prober) trial(ctx context.Context, cell matrix.Cell, spec ProbeSpec) (*Trial, error) {
-	// Probes that differ only in their pins are one cell, so each has a folder of its own for its log.
-	folder := filepath.Join(p.Folder, spec.Key())
-	if i := slices.IndexFunc(p.trials, func(t *Trial) bool { return t.folder == folder }); i >= 0 {
-		trial := p.trials[i]
-		p.trials = append(slices.Delete(p.trials, i, i+1), trial)
-		return trial, nil
+// trial returns a new trial, or if the probe allows it the one that an earlier probe left.
+func (p *Prober) trial(ctx context.Context, spec ProbeSpec) (*Trial, error) {
+	if earlier := p.take(spec.Key()); earlier != nil {
+		if spec.Reuse {
+			return earlier, nil
+		}
+		earlier.Close()
 	}
-	cell, err := p.Machine.asDefinedAt(ctx, spec.Pins.Project, cell)
+	cell, err := p.Machine.asDefinedAt(ctx, spec.Pins.Project, p.Ends.Cell(spec))
 	if err != nil {
 		return nil, err
 	}
-	if len(p.trials) == maxBuilds {
-		p.trials[0].Close()
-		p.trials = p.trials[1:]
+	trial := p.Machine.Prepare(cell, spec.Pins, p.newFolder(spec.Key()))
+	if spec.Repeat && !spec.Reuse {
+		// A cached step would give this build whatever was wrong with the last.
+		trial.repeats = spec.moves
 	}
-	trial := p.Machine.Prepare(cell, spec.Pins, folder)
-	p.trials = append(p.trials, trial)
 	return trial, nil
 }
 
-// Builds returns how many builds the probes have made.
-func (p *Prober) Builds() int { return p.builds }
+// newFolder gives each trial a folder of its own, since two of one cell may run at once.
+func (p *Prober) newFolder(key string) string {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.prepared == nil {
+		p.prepared = map[string]int{}
+	}
+	p.prepared[key]++
+	if n := p.prepared[key]; n > 1 {
+		key = fmt.Sprintf("%s-%d", key, n)
+	}
+	return filepath.Join(p.Folder, key)
+}
+
+// take returns the kept build of a probe's values, or nil.
+func (p *Prober) take(key string) *Trial {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	i := slices.IndexFunc(p.kept, func(k keptBuild) bool { return k.key == key })
+	if i < 0 {
+		return nil
+	}
+	trial := p.kept[i].trial
+	p.kept = slices.Delete(p.kept, i, i+1)
+	return trial
+}
+
+// keep leaves a trial's build to a later probe. If the failure is in the build, only another build could show it.
+func (p *Prober) keep(spec ProbeSpec, trial *Trial) {
+	if spec.InBuild || trial.ready == nil {
+		trial.Close()
+		return
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.kept = append(p.kept, keptBuild{spec.Key(), trial})
+	if len(p.kept) > maxBuilds {
+		p.kept[0].trial.Close()
+		p.kept = p.kept[1:]
+	}
+}
 
 // Close throws the builds away.
 func (p *Prober) Close() {
-	for _, trial := range p.trials {
-		trial.Close()
+	for _, k := range p.kept {
+		k.trial.Close()
 	}
 }

@@ -26,6 +26,7 @@ import (
 func (t *Trial) build(ctx context.Context) error {
 	m := t.machine
 	t.env = record.Env{Engine: t.box.Engine.Traits().Name, Commit: cmp.Or(t.pins.Project, m.Work.Head(ctx).Commit)}
+	t.env.Runner = m.Env.Get("RUNNER_NAME") // set by GitHub Actions
 	var err error
 	t.source, err = m.source(ctx, t.spec, t.pins.Project)
 	if errors.Is(err, errAbsent) {
@@ -154,6 +155,14 @@ func (t *Trial) setup(ctx context.Context, base, on *sandbox.Layer, i int) (*san
 	}
 	t.begin(record.StageSetup, number)
 	job, collected := t.job(ctx, step, &buildState{toolchain: toolchain, files: files}, false)
+	// A cached step cannot follow one that is not, since its key would not say what it started from.
+	if len(t.setups) > 0 || t.repeats != nil && t.repeats(step) {
+		layer, outcome, err := t.box.Build(ctx, on, job)
+		if layer != nil {
+			t.setups = append(t.setups, layer)
+		}
+		return layer, t.judge(record.StageSetup, outcome, collected, err)
+	}
 	onHost := !t.box.Engine.Traits().Images
 	layer, outcome, err := t.box.Setup(ctx, on, job, t.machine.Inputs.Step(t.spec, step, t.source.all, given, onHost))
 	if outcome.Cached {
@@ -189,6 +198,7 @@ func (t *Trial) compile(ctx context.Context, on *buildState) error {
 	t.begin(record.StageBuild, "")
 	noTest := t.spec.Test.Script == ""
 	job, collected := t.job(ctx, t.spec.Build, on, noTest)
+	job.Timeout = t.timeout(record.StageBuild)
 	job.Records = sandbox.Records{Commands: t.spec.Record, When: sandbox.AfterFailure}
 	if noTest || t.machine.BuildOnly || t.lacksGPU() != "" { // no step follows
 		job.Records.When = sandbox.After
@@ -219,6 +229,7 @@ func (t *Trial) test(ctx context.Context) error {
 	job.Records = sandbox.Records{Commands: t.spec.Record, When: sandbox.Before}
 	job.Last = t.once
 	job.Tests = t.tests
+	job.Timeout = t.timeout(record.StageTest)
 	return t.withDevices(ctx, func(devices []gpu.Device) error {
 		t.begin(record.StageTest, "")
 		job.Devices = devices
@@ -236,7 +247,9 @@ func (t *Trial) withDevices(ctx context.Context, test func([]gpu.Device) error) 
 	t.leaveSlot()
 	m.Emit(record.Event{Kind: record.EventStage, Cell: &t.result, Stage: record.StageTest, Text: "waiting for a GPU"})
 	asked := time.Now()
-	lease, err := m.Pool.Acquire(ctx, GPUNeed(t.spec))
+	need := GPUNeed(t.spec)
+	need.Choice = t.choice
+	lease, err := m.Pool.Acquire(ctx, need)
 	if err != nil {
 		return err
 	}
@@ -244,6 +257,7 @@ func (t *Trial) withDevices(ctx context.Context, test func([]gpu.Device) error) 
 	leased := time.Now()
 	t.started = t.started.Add(leased.Sub(asked)) // waiting is not the cell's own time
 	t.env.Driver = lease.Devices[0].Driver
+	t.env.Devices = gpu.UUIDs(lease.Devices)
 	t.env.GPUs = nil
 	for _, d := range lease.Devices {
 		t.env.GPUs = append(t.env.GPUs, d.Name)

@@ -3,6 +3,7 @@ package cell
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"faultline/internal/matrix"
@@ -28,20 +29,38 @@ type Trial struct {
 	once    bool   // a build is tested only once, so the test may spoil it
 	noTests bool
 	tests   []string // the only tests to run; nil runs all
+	choice  gpu.Choice
+	limits  Limits
+	// repeats reports whether a setup step must run although it is cached. It may be nil.
+	repeats func(matrix.Step) bool
 
 	spec     *matrix.Spec
 	box      *sandbox.Sandbox
 	source   *source
 	env      record.Env
-	ready    *buildState // what the test starts from; nil until it is built
-	unbuilt  *buildState // what the build starts from
-	imported string      // the unpacked export
+	ready    *buildState      // what the test starts from; nil until it is built
+	unbuilt  *buildState      // what the build starts from
+	setups   []*sandbox.Layer // those that are in no cache
+	imported string           // the unpacked export
 	log      *cellLog
 	result   record.Cell
 	started  time.Time
 	attempts int
 	builds   int
 	hasSlot  bool
+
+	buildSeconds float64 // the part of the result's Seconds that came before the test
+}
+
+// Limits stop the build or the test before the example's time-out.
+type Limits map[record.Stage]time.Duration
+
+// timeout returns how long a step of a stage may take.
+func (t *Trial) timeout(stage record.Stage) time.Duration {
+	if limit, limited := t.limits[stage]; limited {
+		return limit
+	}
+	return t.spec.Timeout
 }
 
 // buildState is what a step starts from.
@@ -69,6 +88,10 @@ func (t *Trial) Close() {
 	if t.ready != nil && t.ready.private {
 		t.ready.layer.Release()
 	}
+	for _, layer := range slices.Backward(t.setups) {
+		layer.Release()
+	}
+	t.setups = nil
 	if t.imported != "" {
 		_ = state.Remove(t.imported) // or else with the session
 	}
@@ -82,6 +105,7 @@ func (t *Trial) Close() {
 func (t *Trial) Test(ctx context.Context) record.Cell {
 	defer t.leaveSlot()
 	t.result = t.cell.Record()
+	t.buildSeconds = 0
 	faults := 0
 	for {
 		end := t.attempt(ctx, t.test)
@@ -144,7 +168,9 @@ func (t *Trial) runStages(ctx context.Context, last func(context.Context) error)
 	t.result.Warnings = nil
 	err := t.logged(func() error {
 		if t.ready == nil {
-			if err := t.build(ctx); err != nil {
+			err := t.build(ctx)
+			t.buildSeconds += secondsSince(t.started)
+			if err != nil {
 				return err
 			}
 		}

@@ -42,6 +42,7 @@ type Need struct {
 	Count int
 	Share int // how many tests may use each device at once
 	CUDA  string
+	Choice
 }
 
 // Lease is devices that a test holds.
@@ -120,6 +121,7 @@ func (p *Pool) try(n Need) (*Lease, error) {
 	if len(usable) < n.Count {
 		return nil, ErrExhausted
 	}
+	usable = n.among(usable, n.Count)
 	lease := &Lease{}
 	// Going seat by seat spreads tests that share over the devices.
 	for seat := range max(1, n.Share) {

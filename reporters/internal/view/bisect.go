@@ -14,6 +14,9 @@ import (
 
 // Headline says in one sentence how a bisect ended.
 func Headline(b *record.Bisect) string {
+	if f := b.Follows; f != nil && len(b.Culprits) == 0 {
+		return fmt.Sprintf("The failure follows the %s, and no version: it shows on %s", f.Kind, list(f.Failing))
+	}
 	switch b.Outcome {
 	case record.Found:
 		if len(b.Culprits) == 1 {

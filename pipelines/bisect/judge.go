@@ -1,0 +1,122 @@
+package bisect
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	"faultline/internal/record"
+	"faultline/internal/search"
+	"faultline/internal/state"
+	"faultline/pipelines/internal/cell"
+)
+
+// judge compares a probe's result with the failure that is sought. If none is yet, one of the bad end's failures
+// becomes the one.
+func (d *driver) judge(a *attempt, result *record.Cell) state.LoggedProbe {
+	p := state.LoggedProbe{Probe: record.Probe{Values: a.values, Result: record.ProbeUntestable, Log: result.Log}}
+	sought := d.log.Result.Failure
+	passed := result.Status == record.Passed || result.Status == record.Flaky
+	switch unheld := a.spec.Pins.Unheld(result.Env); {
+	case unheld != "": // it is a run of something else than was asked for
+		p.Reason = unheld
+	case result.Status == record.Built && a.spec.InBuild:
+		p.Result = record.ProbeGood
+	case !passed && !result.Status.Fails():
+		p.Reason = result.Reason
+	case sought != nil && a.spec.Tests != nil:
+		compareNarrow(&p.Probe, result, *sought, len(a.spec.Tests))
+	case sought != nil:
+		compare(&p.Probe, result, sought, &d.log.Good)
+	case passed:
+		p.Result = record.ProbeGood
+	case !a.badEnd:
+		setAside(&p.Probe, "it failed before the bad end had shown what to look for")
+	default:
+		p.Failure = d.choose(*result, a.spec)
+		p.Result = record.ProbeBad
+		if p.Failure == nil {
+			p.Result = record.ProbeUntestable
+			p.Reason = "none of its failing tests matches --test; the first failure is " + cmp.Or(result.Failure.Test, result.Failure.Cause)
+		}
+	}
+	return p
+}
+
+func setAside(p *record.Probe, reason string) {
+	p.Result = record.ProbeUntestable
+	p.Stage = ""
+	p.SetAside = true
+	p.Reason = reason
+}
+
+// choose returns the failure of the bad end to seek: the first that the user asks for, or else that no rule allows.
+func (d *driver) choose(result record.Cell, spec cell.ProbeSpec) *record.Failure {
+	failures := result.AllFailures()
+	if len(failures) > 1 {
+		failures = d.top.Cell(spec).Allow(result, time.Now()).Failures
+	}
+	for _, f := range failures {
+		if !f.Flaky && !f.Infra && (d.test == nil || d.test.Matches(f.Test)) {
+			return &f
+		}
+	}
+	return nil
+}
+
+// compare sets a probe's result by what a cell that was tested shows of the failure that is sought.
+func compare(p *record.Probe, ran *record.Cell, sought *record.Failure, goodEnd *record.Cell) {
+	results := ran.Results()
+	other := results.Instead(sought)
+	switch {
+	case results.Find(sought) >= 0:
+		p.Result = record.ProbeBad
+	case results.Passed(sought), !sought.InTest && failsOnlyAs(ran, goodEnd):
+		p.Result = record.ProbeGood
+	case other != nil:
+		p.Stage = other.Stage
+		p.Reason = fmt.Sprintf("another failure, %s: %s", other.Kind, other.Cause)
+	default:
+		p.Reason = "the test " + sought.Test + " did not run"
+	}
+}
+
+// compareNarrow is compare for a probe that was asked to run only a few tests. A filter that matches nothing lets a
+// script succeed, so success alone is no pass.
+func compareNarrow(p *record.Probe, ran *record.Cell, sought record.Failure, asked int) {
+	sought.Among = asked
+	compare(p, ran, &sought, nil)
+	tests := cmp.Or(ran.Tests, &record.Tests{})
+	namesPasses := tests.Passed != "" && tests.Unnamed == 0
+	if p.Result == record.ProbeGood && !namesPasses && tests.Run < asked {
+		p.Result = record.ProbeUntestable
+		p.Reason = "nothing shows that the test " + sought.Test + " ran"
+	}
+}
+
+// failsOnlyAs reports whether all that fails in a cell are tests which fail at the good end too.
+func failsOnlyAs(ran, goodEnd *record.Cell) bool {
+	known := goodEnd.Results()
+	isNew := func(f record.Failure) bool { return !f.Flaky && (!f.InTest || known.Find(&f) < 0) }
+	return ran.Status.Fails() && !slices.ContainsFunc(ran.AllFailures(), isNew)
+}
+
+func resultOf(p record.Probe) search.ProbeResult {
+	sameBuild := !p.Fresh && !p.Reused
+	switch {
+	case isGood(p) && sameBuild:
+		return search.GoodAgain
+	case isGood(p):
+		return search.Good
+	case isBad(p) && sameBuild:
+		return search.BadAgain
+	case isBad(p):
+		return search.Bad
+	case p.SetAside:
+		return search.Void
+	case p.Stage == record.StageTest:
+		return search.Unrelated
+	}
+	return search.Untestable
+}
