@@ -28,7 +28,7 @@ var summaries = []struct {
 }
 
 var (
-	ctestSummary  = regexp.MustCompile(`^\d+% tests passed, (?P<among>\d+) tests? failed out of (?P<run>\d+)`)
+	ctestSummary  = regexp.MustCompile(`^\d+% tests passed(?:, (?P<among>\d+) tests? failed)? out of (?P<run>\d+)`)
 	pytestSummary = regexp.MustCompile(`^(?:=+ )?\d+ (?:failed|passed|skipped|errors?|deselected|x\w+)\b.* in [\d.]+ ?s`)
 	pytestCount   = regexp.MustCompile(`(?P<passed>\d+) x?passed|(?P<failed>\d+) (?:failed|error)|(?P<skipped>\d+) (?:skipped|xfailed)`)
 
@@ -44,12 +44,12 @@ var (
 // tally adds up the runners' summaries, and lists the tests that the log names as passing.
 func (d *document) tally() tally {
 	var t tally
-	underCTest := slices.ContainsFunc(d.lines, isCTestResult)
+	ctestStart := d.ctestStart()
 	suite := "" // ScalaTest's
 	class := "" // Surefire's
-	for _, l := range d.lines {
+	for i, l := range d.lines {
 		text := l.text[:min(len(l.text), 400)]
-		if underCTest { // what its tests print is part of them
+		if i >= ctestStart { // what its tests print is part of them
 			t.readCTest(text)
 			continue
 		}
@@ -68,6 +68,17 @@ func (d *document) tally() tally {
 		}
 	}
 	return t
+}
+
+// ctestStart returns the index of the line at which CTest begins, or the number of lines if it does not run.
+// What another runner printed before it is that runner's own.
+func (d *document) ctestStart() int {
+	firstResult := slices.IndexFunc(d.lines, isCTestResult)
+	if firstResult < 0 {
+		return len(d.lines)
+	}
+	isHeading := func(l line) bool { return strings.HasPrefix(l.text, "Test project ") }
+	return max(0, slices.IndexFunc(d.lines[:firstResult], isHeading))
 }
 
 func (t *tally) readCTest(text string) {

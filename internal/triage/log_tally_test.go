@@ -28,3 +28,22 @@ func TestSurefiresPlainFormatNamesPasses(t *testing.T) {
 		}
 	}
 }
+
+func TestARunnerBeforeCTestKeepsItsPasses(t *testing.T) {
+	const log = `PASSED tests/test_a.py::test_one
+1 passed, 10 deselected in 0.02s
+Test project /work/build
+    Start 1: unit
+1: [       OK ] Sum.One (0 ms)
+1: [  PASSED  ] 1 test.
+1/2 Test #1: unit .............................   Passed    0.00 sec
+    Start 2: two words
+2/2 Test #2: two words ........................   Passed    0.01 sec
+
+100% tests passed out of 2
+`
+	tests, err := Count(strings.NewReader(log), nil)
+	if err != nil || tests.Run != 3 || !slices.Equal(tests.Passed.IDs(), []string{"tests.test_a.test_one", "unit"}) {
+		t.Errorf("%q passed of %+v, %v", tests.Passed.IDs(), tests, err)
+	}
+}
