@@ -12,6 +12,7 @@ import (
 func TestNarrowGradle(t *testing.T) {
 	gradle, err := exec.LookPath("gradle")
 	testenv.Need(t, "gradle", err)
+	t.Parallel()
 	b := newProject(t, "jvm")
 	// A real wrapper would download Gradle.
 	b.write("gradlew", "#!/bin/sh\nexec "+shell.Quote(gradle)+" \"$@\"\n")

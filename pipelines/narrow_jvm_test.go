@@ -8,6 +8,7 @@ import (
 
 func TestNarrowMaven(t *testing.T) {
 	testenv.NeedProgram(t, "maven", "mvn")
+	t.Parallel()
 	b := newProject(t, "jvm")
 	const quick = "  MAVEN_OPTS: -XX:TieredStopAtLevel=1"
 	const modules = " -pl junit4,junit5,testng"

@@ -8,6 +8,7 @@ import (
 
 func TestNarrowSbt(t *testing.T) {
 	testenv.NeedProgram(t, "sbt", "sbt")
+	t.Parallel()
 	b := newProject(t, "jvm")
 	const sbt = "sbt -batch -J-XX:TieredStopAtLevel=1 -Dsbt.server.autostart=false -Dsbt.global.base=$FAULTLINE_CACHE/sbt"
 	s := b.suite(t, "build: "+sbt+" Test/compile", "test: "+sbt+" test")
