@@ -96,7 +96,7 @@ func TestAFlakyFailureNeedsMorePasses(t *testing.T) {
 	}
 	steady := []record.Probe{probe("1", record.ProbeGood), probe("2", record.ProbeBad)}
 	halfTheTime := append(slices.Clip(steady), probe("2", record.ProbeGood))
-	if got := [2]int{passesNeeded(steady), passesNeeded(halfTheTime)}; got != [2]int{1, 5} {
+	if got := [2]int{passesNeeded(steady), passesNeeded(halfTheTime)}; got != [2]int{1, 7} {
 		t.Errorf("they need %v passes", got)
 	}
 }

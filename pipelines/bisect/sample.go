@@ -16,7 +16,7 @@ import (
 
 const (
 	// luckyPass is the accepted chance that a mix with a flaky failure is taken to pass.
-	luckyPass = 0.05
+	luckyPass = 0.01
 	// maxPasses bounds what that costs when the failure is rare.
 	maxPasses = 20
 	// maxFruitless is how often a sample may end in neither a pass nor the failure.

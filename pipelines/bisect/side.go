@@ -73,7 +73,7 @@ func (b blamed) isInProject(c *record.Cell) bool {
 	switch {
 	case c.Env == nil, good == nil, bad == nil:
 		return false
-	case c.Example == b.bisect.Bad.Example:
+	case c.Example == b.bisect.Bad.Example && good.Source != bad.Source: // Source misses the rest of the matrix file
 		return c.Env.Source == bad.Source || c.Env.Source != good.Source && b.isAfterGoodEnd(c)
 	}
 	isOlder := c.Env.Commit == good.Commit || c.Env.Commit == b.LastGood

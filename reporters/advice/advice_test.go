@@ -9,11 +9,14 @@ import (
 func TestRemedy(t *testing.T) {
 	terms := []record.Term{{Axis: "lib", Values: []string{">=2.7"}}, {Axis: "jdk", Values: []string{"17", "21"}}}
 	commit := []record.Term{{Axis: "lib", Values: []string{"abc"}, Commit: true}}
+	kept := []record.Term{{Axis: "lib", Values: []string{"2.0"}, Kept: []map[string]string{{"name": "null"}, {"name": "1.0", "flag": "-g"}}}}
 	for want, edit := range map[string]record.Edit{
-		`exclude: [{lib: ">=2.7", jdk: [17, 21]}]  # in examples.a`: {Action: record.Exclude, Example: "a", Terms: terms},
-		`values: {lib: [{commit: abc}]}  # in examples.a`:           {Action: record.PinValues, Example: "a", Terms: commit},
-		`image: "debian@sha256:aa"`:                                 {Action: record.PinImage, Target: "debian@sha256:aa"},
-		`git revert abc`:                                            {Action: record.Revert, Target: "abc"},
+		`exclude: [{lib: ">=2.7", jdk: [17, 21]}]  # in examples.a`:              {Action: record.Exclude, Example: "a", Terms: terms},
+		`values: {lib: [{commit: abc}]}  # in examples.a`:                        {Action: record.PinValues, Example: "a", Terms: commit},
+		`image: "debian@sha256:aa"`:                                              {Action: record.PinImage, Target: "debian@sha256:aa"},
+		`git revert -m 1 abc`:                                                    {Action: record.Revert, Target: "abc", Mainline: 1},
+		`values: {lib: ["null", {flag: "-g", name: 1.0}, 2.0]}  # in examples.a`: {Action: record.PinValues, Example: "a", Terms: kept},
+		`git revert abc`: {Action: record.Revert, Target: "abc"},
 	} {
 		if got := Fill(record.Bisect{Edit: &edit}).Remedy; got != want {
 			t.Errorf("got %s, want %s", got, want)
