@@ -20,6 +20,12 @@ import (
 // ci/testdata/script, cover whatever needs no server and no long history.
 func between(t *testing.T, text, good, bad string, files ...string) record.Bisect {
 	t.Helper()
+	return inParts(t, DefaultMaxProbes, text, good, bad, files...)
+}
+
+// inParts is between with a budget of probes. It runs the bisect again for as long as that makes headway.
+func inParts(t *testing.T, budget int, text, good, bad string, files ...string) record.Bisect {
+	t.Helper()
 	dir := t.TempDir()
 	for pair := range slices.Chunk(append(files, "matrix.yaml", text), 2) {
 		if err := os.WriteFile(filepath.Join(dir, pair[0]), []byte(pair[1]), 0o644); err != nil {
@@ -40,11 +46,16 @@ func between(t *testing.T, text, good, bad string, files ...string) record.Bisec
 		t.Fatal(err)
 	}
 	defer runner.Close()
-	result, err := New(runner, Options{Depth: matrix.ToCommits}).Between(t.Context(), ends, Past{})
-	if err != nil {
-		t.Fatal(err)
+	for probes := 0; ; {
+		result, err := New(runner, Options{Depth: matrix.ToCommits, MaxProbes: budget}).Between(t.Context(), ends, Past{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if !result.Unfinished || result.Probes == probes {
+			return result
+		}
+		probes = result.Probes
 	}
-	return result
 }
 
 func TestMavenSnapshots(t *testing.T) {

@@ -12,7 +12,7 @@ import (
 
 // betweenReleases bisects from one end of a list to the other. A release fails if it has a "!", and cannot be tested if
 // it has a "?".
-func betweenReleases(t *testing.T, marked string) record.Bisect {
+func betweenReleases(t *testing.T, budget int, marked string) record.Bisect {
 	t.Helper()
 	names := strings.Fields(strings.NewReplacer("!", "", "?", "").Replace(marked))
 	good := names[0]
@@ -20,7 +20,7 @@ func betweenReleases(t *testing.T, marked string) record.Bisect {
 	if !strings.HasSuffix(marked, "!") {
 		good, bad = bad, good
 	}
-	return between(t, fmt.Sprintf(`version: 1
+	return inParts(t, budget, fmt.Sprintf(`version: 1
 axes:
   lib: {values: [%s], releases: [%s]}
 examples:
@@ -62,25 +62,28 @@ func TestReleaseLines(t *testing.T) {
 			"2.12.12", "2.13.4", `["<2.12.13", ">=2.13.0 <2.13.5"]`,
 		},
 	} {
-		t.Run(c.name, func(t *testing.T) {
-			t.Parallel()
-			got := betweenReleases(t, c.releases)
-			if got.Outcome != record.Found || got.Confidence < DefaultConfidence {
-				t.Fatalf("got %s at %v: %+v %q", got.Outcome, got.Confidence, got.Culprits, got.Notes)
-			}
-			if culprit := got.Culprits[0]; culprit.FirstBad != c.firstBad || !slices.Equal(culprit.AlsoFirstBad, strings.Fields(c.also)) {
-				t.Errorf("the culprit is %+v", culprit)
-			}
-			if remedy := advice.Fill(got).Remedy; !strings.Contains(remedy, "{lib: "+c.excluded+"}") {
-				t.Errorf("the remedy is %s", remedy)
-			}
-		})
+		// A resumed bisect begins with the probes of all its searches, and must come to the same end.
+		for _, budget := range []int{DefaultMaxProbes, 2} {
+			t.Run(fmt.Sprintf("%s, %d probes at a time", c.name, budget), func(t *testing.T) {
+				t.Parallel()
+				got := betweenReleases(t, budget, c.releases)
+				if got.Outcome != record.Found || got.Confidence < DefaultConfidence {
+					t.Fatalf("got %s at %v: %+v %q", got.Outcome, got.Confidence, got.Culprits, got.Notes)
+				}
+				if culprit := got.Culprits[0]; culprit.FirstBad != c.firstBad || !slices.Equal(culprit.AlsoFirstBad, strings.Fields(c.also)) {
+					t.Errorf("the culprit is %+v", culprit)
+				}
+				if remedy := advice.Fill(got).Remedy; !strings.Contains(remedy, "{lib: "+c.excluded+"}") {
+					t.Errorf("the remedy is %s", remedy)
+				}
+			})
+		}
 	}
 }
 
 func TestNoProbeIsSpentWhereNothingCanBeBackported(t *testing.T) {
-	patches := betweenReleases(t, "1.0.0 1.0.1 1.0.2! 1.0.3! 1.0.4! 1.0.5!")
-	majors := betweenReleases(t, "1.0.0 2.0.0 3.0.0! 4.0.0! 5.0.0! 6.0.0!")
+	patches := betweenReleases(t, DefaultMaxProbes, "1.0.0 1.0.1 1.0.2! 1.0.3! 1.0.4! 1.0.5!")
+	majors := betweenReleases(t, DefaultMaxProbes, "1.0.0 2.0.0 3.0.0! 4.0.0! 5.0.0! 6.0.0!")
 	for _, got := range []record.Bisect{patches, majors} {
 		// Probes that follow the search would come after its confirmations.
 		last := got.Trail[len(got.Trail)-1].Values["lib"]

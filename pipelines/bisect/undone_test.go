@@ -14,10 +14,11 @@ import (
 type upstream struct {
 	*gittest.Repo
 	commits int
+	budget  int // of probes, after which a bisect of it stops and is resumed
 }
 
 func newUpstream(t *testing.T) *upstream {
-	u := &upstream{Repo: gittest.New(t)}
+	u := &upstream{Repo: gittest.New(t), budget: DefaultMaxProbes}
 	u.commit("Begin", "src/a", lines("fine"), "src/b", lines("fine"))
 	u.Git("tag", "v1.0")
 	return u
@@ -48,7 +49,7 @@ func (u *upstream) merge(branch string) string {
 func (u *upstream) bisect(t *testing.T, good, bad string) record.Bisect {
 	t.Helper()
 	u.Git("tag", "v9.0")
-	return between(t, fmt.Sprintf(`version: 1
+	return inParts(t, u.budget, fmt.Sprintf(`version: 1
 axes:
   lib: {values: [1.0], releases: {git: %[1]q}, git: {url: %[1]q, tag: "v${version}"}}
 examples:
@@ -154,6 +155,25 @@ func TestABreakThatWasMendedIsNotNamed(t *testing.T) {
 			for _, rerun := range []*record.Rerun{got.LastGoodRerun, got.FirstBadRerun} {
 				u.Git("cat-file", "-e", strings.TrimPrefix(rerun.Set[0], "lib=")) // it fails for a commit that only the cache has
 			}
+		})
+	}
+}
+
+// A resumed bisect begins with the probes of all its searches, in which the failure comes, goes and comes back.
+func TestAResumedBisectLooksPastAMendedBreak(t *testing.T) {
+	for _, budget := range []int{1, 3, 7} {
+		t.Run(fmt.Sprint(budget, " probes at a time"), func(t *testing.T) {
+			t.Parallel()
+			u := newUpstream(t)
+			u.budget = budget
+			u.work(1)
+			u.commit("Break a", "src/a", lines("BUG of a"))
+			u.work(12)
+			u.commit("Go back", "src/a", lines("fine"))
+			u.work(3)
+			culprit := u.commit("Break b", "src/b", lines("BUG of b"))
+			u.work(1)
+			expectCommit(t, u.bisect(t, "1.0", "9.0"), culprit)
 		})
 	}
 }
