@@ -6,12 +6,12 @@
 //
 // Every search is made of problems of one shape. Some mixes, the problem's points, are partly ordered from a
 // good end at the bottom to a bad end at the top. One point is the culprit: it and all points above it fail
-// at an unknown rate, and the rest almost never do. Or there is no culprit, because all points fail alike or
-// none fails. Each of these possibilities is a hypothesis.
+// at an unknown rate, and the rest almost never do. Or there is no culprit, because all points fail alike, at
+// random or in spells, or none fails. Each of these possibilities is a hypothesis.
 //
 // To solve a problem, the search computes the posterior probability of each hypothesis and runs the probe
-// that says most about which is true. It repeats that until the chance that the likeliest one is wrong is
-// within the allowed error, which is 1 minus the confidence.
+// that says most about which is true for the time that it takes. It repeats that until the chance that the
+// likeliest one is wrong is within the allowed error, which is 1 minus the confidence.
 //
 // [Commits] solves one problem, whose points are the commits of a graph. [Axes] solves several, and divides
 // the allowed error among them: first one whose points are the sets of axes that moved, and then one for
@@ -28,14 +28,14 @@
 //	jdk=17 cccl=2.6 passes
 //	jdk=17 cccl=2.7 fails    cccl 2.7 is the likeliest culprit
 //
-// The last two are repeated until 2.7 has failed three times and 2.6 has passed four times in a row.
+// The last two are then repeated by turns, until 2.7 has failed three times and 2.6 has passed four times in a row.
 //
 // # Invariants
 //
 //   - The only state is the list of observations. A search that is given an earlier one's goes on where that
 //     one stopped.
 //   - However sure the posterior is, a culprit is named only after the search's own probes have failed on one
-//     side of it and passed on the other.
+//     side of it and passed on the other, with a failure straight between two passes.
 //   - Nothing is concluded from the prior alone, however low the confidence.
 //   - A mix that [Space.Allowed] forbids is never run.
 //   - An infrastructure error or an untestable mix is neither a pass nor a failure. It can widen the result to
@@ -48,7 +48,8 @@
 //
 //	problem.go      what is asked, and the loop that answers it
 //	order.go        the partial order of the points
-//	tester.go       runs probes within the budget, and counts their results
+//	tester.go       runs probes within the budget, several at once with lanes.go
+//	evidence.go     counts their results, and follows their order in time with sequence.go
 //	rates.go        the likelihood of some runs, when the failure rate is unknown
 //	posterior.go    the probability of each hypothesis
 //	next_probe.go   what to run next: to learn most (information.go), or to confirm (confirm.go)

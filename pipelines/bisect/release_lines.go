@@ -33,6 +33,9 @@ const (
 	passesToAcquit = 3
 )
 
+// errNoTurn ends a scan that has found the blamed turn mended, and no other in its place.
+var errNoTurn = errors.New("no later turn was found")
+
 // releaseLine is the indexes of a line's first and last release between the ends.
 type releaseLine struct{ first, last int }
 
@@ -69,7 +72,9 @@ func (c changeCheck) releaseLines(ctx context.Context, releases suspect.Releases
 		b.Exact = false
 		b.Notes = append(b.Notes, s.notes...)
 		r := stands(b)
-		r.stopped = err
+		if !errors.Is(err, errNoTurn) {
+			r.stopped = err
+		}
 		return r
 	}
 	b := s.turns[0].Blame
@@ -151,10 +156,14 @@ func (s *lineScan) afterKnownMend(ctx context.Context, blamed turn) (*turn, erro
 			continue
 		}
 		next, err := s.search(ctx, i, newest)
-		if next != nil {
-			s.noteMended(blamed, i)
+		if err != nil || s.known(i) == hasChange { // a flaky failure had spared it
+			return nil, err
 		}
-		return next, err
+		s.noteMended(blamed, i)
+		if next == nil {
+			return nil, errNoTurn
+		}
+		return next, nil
 	}
 	return nil, nil
 }

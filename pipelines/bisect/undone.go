@@ -110,8 +110,12 @@ func (c changeCheck) searchStretch(ctx context.Context, s *suspect.Stretch) (r *
 		return nil, true, cmp.Or(err, found.Stopped)
 	case isHistory && found.Outcome == noneHasIt:
 		return &revision{outcome: noneHasIt}, true, nil
-	case len(blamed) == 0: // the oldest step has the change after all
+	case len(blamed) == 0 && c.knownSide(s.Oldest, 1) == hasChange: // the failure is flaky, and spared the first probe
 		return nil, true, nil
+	case len(blamed) == 0: // nothing else was found, but the blamed commit was mended all the same
+		b := c.blame
+		b.Move = b.Unconfirmed(ctx)
+		blamed = []suspect.Blame{b}
 	}
 	for i := range blamed {
 		blamed[i].Notes = slices.Concat([]string{s.Note}, blamed[i].Notes)
