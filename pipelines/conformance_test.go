@@ -178,7 +178,7 @@ examples:
 	if err != nil || all.Failure == nil || all.Failure.Kind != record.NoTests {
 		b.Errorf("a whole run without its report gave %+v, %v", all.Failure, err)
 	}
-	if asked := b.said(all.Cell, "asked"); !slices.Equal(asked, []string{"a.b", awkward, "all"}) {
+	if asked := append(b.said(some.Cell, "asked"), b.said(all.Cell, "asked")...); !slices.Equal(asked, []string{"a.b", awkward, "all"}) {
 		b.Errorf("the script was asked for %q", asked)
 	}
 }

@@ -16,6 +16,9 @@ const (
 	confirmFailures = 3 // how often the failing side must fail
 	confirmPasses   = 4 // how often the passing side must pass, with no failure of its own between
 	confirmOwn      = 2 // how many of each must be the search's own probes; Paid counts for the rest
+	// confirmFlakyFailures replaces confirmFailures for a failure that is not steady. The more often it is seen to
+	// show, the more each pass counts, so this saves more passes than it costs.
+	confirmFlakyFailures = 4
 
 	// enoughFailures, of any mixes, show that a failure is steady, however long the range.
 	enoughFailures = 7
@@ -70,6 +73,9 @@ func (p *posterior) nextTurn(failing, passing []int) int {
 		return p.firstUsable(append(toFail, toPass...)...)
 	}
 
+	if t.isFlaky() && len(toFail) > 0 && len(toPass) == 0 { // its own passes lie between its failures
+		return toFail[0]
+	}
 	toFail = append(toFail, filter(failing, func(x int) bool { return !p.stats[x].framed })...)
 	// A test that fails every nth run would have shown on the green nights.
 	mayBeEveryNth := !t.uneven && t.Paid.GreenNights < confirmPasses-confirmOwn
@@ -93,14 +99,25 @@ func (p *posterior) confirmations(failing []int) tally {
 	for _, x := range failing {
 		elsewhere -= p.stats[x].repeats.failed
 	}
+	picked := t.picked()
 	want := tally{
-		failed: max(confirmOwn, confirmFailures-elsewhere),
-		passed: max(confirmOwn, confirmPasses-t.Paid.GreenNights),
+		failed: max(confirmOwn, confirmFailures-max(0, elsewhere-picked)),
+		passed: max(confirmOwn, confirmPasses+picked-t.Paid.GreenNights),
 	}
 	if p.mayOnlyLookSteady() {
 		want.passed++
 	}
+	if t.isFlaky() {
+		want.failed = confirmFlakyFailures
+	}
 	return want
+}
+
+func (t *tester) picked() int {
+	if t.Picked == nil {
+		return 0
+	}
+	return t.Picked()
 }
 
 // mayOnlyLookSteady reports whether a flake could have given the results so far, of which none varies. That happens
@@ -111,7 +128,7 @@ func (p *posterior) mayOnlyLookSteady() bool {
 	if !p.checkEnds {
 		enough = min(enough, enoughFailuresInside)
 	}
-	if t.repeats.passed > 0 || t.failures+t.Paid.FailingCells >= enough {
+	if t.isFlaky() || t.failures+t.Paid.FailingCells >= enough {
 		return false
 	}
 	return 1-p.likeliest(p.probs).probability > safeMargin*p.allowedError

@@ -69,6 +69,9 @@ type overall struct {
 	buildFlakes     bool // some build has both passed and failed, so a repeat of one says something new
 }
 
+// isFlaky reports whether some mix has passed after it had failed.
+func (o *overall) isFlaky() bool { return o.repeats.passed > 0 }
+
 // statsOf returns the counts of a mix, which later probes update in place.
 func (e *evidence) statsOf(mix Mix) *mixStats {
 	key := fmt.Sprint(mix)

@@ -20,10 +20,10 @@ const (
 	// confirmAbove is the probability from which the likeliest group is confirmed, not narrowed further.
 	confirmAbove = 0.5
 	// confirmFlakyAbove replaces it for a failure that is not steady, whose confirmation takes many more probes.
-	confirmFlakyAbove = 0.9
+	confirmFlakyAbove = 0.8
 	// voidCaution divides the allowed error once a probe was Void. What it showed may have been a flake, and the runs
 	// that are left then look steadier than the failure is.
-	voidCaution = 4
+	voidCaution = 16
 	// maxUnusableAtStart is how many points may be unusable, with no run yet, before the ends are tried.
 	maxUnusableAtStart = 3
 )
@@ -63,7 +63,7 @@ func (p *posterior) nextProbe() (int, estimate) {
 	probs := p.guided
 	guess := p.likeliest(probs)
 	threshold := confirmAbove
-	if p.tester.repeats.passed > 0 {
+	if p.tester.isFlaky() {
 		threshold = confirmFlakyAbove
 	}
 	if guess.probability >= threshold || p.bracketed(guess.group) {

@@ -106,6 +106,9 @@ type Options struct {
 	Lanes      int       // probes at once; 0 is 1
 	Paid       Paid
 	Costs      func() Costs // as measured so far; nil takes all probes to cost the same
+	// Picked says how many failures so far were counted only because they were failures. They confirm nothing, and
+	// each is made up for by one more pass of the last good mix. It may be nil.
+	Picked func() int
 	// Recheck says which ends Axes must probe before anything else, whatever they have shown. It may be nil.
 	Recheck func() (good, bad bool)
 	// Known is in the order run. Runs of mixes outside this search still show how steady the failure is.

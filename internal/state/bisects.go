@@ -39,6 +39,7 @@ type Bisect struct {
 	Probed   time.Time     `json:"probed,omitzero"`    // when its last probe ended
 	Baseline *record.Cell  `json:"baseline,omitempty"` // the good end, if it failed when it was run again
 	Scope    *Scope        `json:"scope,omitempty"`    // nil until the failure to seek is known
+	Picked   bool          `json:"picked,omitempty"`   // that failure was one of several in a probe
 	Result   record.Bisect `json:"result"`
 
 	Begun   time.Time `json:"begun,omitzero"`
@@ -75,6 +76,7 @@ type LoggedProbe struct {
 	Ended    time.Time       `json:"ended"`
 	Scope    *Scope          `json:"scope,omitempty"`    // if this probe changed it
 	Failure  *record.Failure `json:"failure,omitempty"`  // if this probe showed what to look for
+	Picked   bool            `json:"picked,omitempty"`   // if that was one failure of several
 	Baseline *record.Cell    `json:"baseline,omitempty"` // if this is the good end, and it failed
 }
 
@@ -83,6 +85,7 @@ func (b *Bisect) add(p LoggedProbe) {
 	b.Result.Probes = p.Number
 	b.Result.Builds = p.Builds
 	b.Result.Failure = cmp.Or(b.Result.Failure, p.Failure)
+	b.Picked = b.Picked || p.Picked
 	b.Result.Cost = p.Cost
 	b.Scope = cmp.Or(p.Scope, b.Scope)
 	b.Baseline = cmp.Or(p.Baseline, b.Baseline)

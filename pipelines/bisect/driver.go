@@ -66,6 +66,7 @@ func (d *driver) search(ctx context.Context, set *suspect.Set, confidence float6
 		Lanes:      d.lanes,
 		Paid:       d.paid,
 		Costs:      d.costs,
+		Picked:     d.pickedFailures,
 		Known:      d.observations(set),
 	}
 	if d.probesLeft == 0 { // which would mean no limit

@@ -35,6 +35,7 @@ func (d *driver) judge(a *attempt, result *record.Cell) state.LoggedProbe {
 		setAside(&p.Probe, "it failed before the bad end had shown what to look for")
 	default:
 		p.Failure = d.choose(*result, a.spec)
+		p.Picked = p.Failure != nil && len(result.AllFailures()) > 1
 		p.Result = record.ProbeBad
 		if p.Failure == nil {
 			p.Result = record.ProbeUntestable
@@ -63,6 +64,20 @@ func (d *driver) choose(result record.Cell, spec cell.ProbeSpec) *record.Failure
 		}
 	}
 	return nil
+}
+
+// pickedFailures returns how many of the probes' failures make the failure look steadier than it may be. One test of
+// several was picked because it failed, and a narrow probe of the bad end counts only if it fails.
+func (d *driver) pickedFailures() (n int) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if d.log.Picked {
+		n++
+	}
+	if testsOf(d.log.Scope) != nil {
+		n++
+	}
+	return n
 }
 
 // compare sets a probe's result by what a cell that was tested shows of the failure that is sought.
