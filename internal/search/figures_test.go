@@ -134,21 +134,21 @@ func TestFigures(t *testing.T) {
 		{"steady", 1, 1, 0, 400,
 			documented{right: 100, stated: 0.996, probes: 13.6, most: 15, builds: 8.0}},
 		{"rate 0.9", 1, 0.9, 0, 400,
-			documented{right: 100, stated: 0.994, probes: 18.2, most: 46, builds: 8.9}},
+			documented{right: 100, stated: 0.994, probes: 18.0, most: 46, builds: 8.9}},
 		{"rate 0.5", 1, 0.5, 0, 400,
-			documented{right: 99.1, wrong: 0.9, stated: 0.991, probes: 45.4, most: 124, builds: 11.8}},
+			documented{right: 99.2, wrong: 0.8, stated: 0.992, probes: 45.0, most: 134, builds: 11.8}},
 		{"rate 0.1", 1, 0.1, 0, 100,
-			documented{right: 83.2, wrong: 0.6, stated: 0.990, probes: 192.2, most: 575, builds: 13.6}},
+			documented{right: 83.2, wrong: 0.6, stated: 0.990, probes: 192.9, most: 535, builds: 13.5}},
 		{"steady over a flake of 0.05", 1, 1, 0.05, 400,
-			documented{right: 99.4, wrong: 0.2, stated: 0.995, probes: 19.1, most: 62, builds: 8.8}},
+			documented{right: 99.7, wrong: 0.2, stated: 0.995, probes: 18.7, most: 79, builds: 8.8}},
 		{"six axes, steady", 6, 1, 0, 100,
-			documented{right: 100, stated: 0.994, probes: 19.7, most: 21, builds: 12.2}},
+			documented{right: 100, stated: 0.993, probes: 19.3, most: 22, builds: 12.2}},
 		{"six axes, rate 0.5", 6, 0.5, 0, 100,
-			documented{right: 99.5, wrong: 0.5, stated: 0.992, probes: 77.2, most: 199, builds: 19.7}},
-		{"0.9 at both ends", 1, 0.9, 0.9, 400, documented{bothFail: 100, probes: 7.2}},
-		{"0.5 at both ends", 1, 0.5, 0.5, 400, documented{wrong: 0.5, bothFail: 99.6, probes: 9.0}},
-		{"0.1 at both ends", 1, 0.1, 0.1, 200, documented{wrong: 0.5, bothFail: 83.3, probes: 36.7}},
-		{"six axes, 0.5 at both ends", 6, 0.5, 0.5, 200, documented{wrong: 0.1, bothFail: 99.9, probes: 8.7}},
+			documented{right: 99.6, wrong: 0.4, stated: 0.992, probes: 75.8, most: 193, builds: 19.6}},
+		{"0.9 at both ends", 1, 0.9, 0.9, 400, documented{wrong: 0.1, bothFail: 99.9, probes: 7.2}},
+		{"0.5 at both ends", 1, 0.5, 0.5, 400, documented{wrong: 0.8, bothFail: 99.2, probes: 9.0}},
+		{"0.1 at both ends", 1, 0.1, 0.1, 200, documented{wrong: 0.5, bothFail: 83.3, probes: 35.7}},
+		{"six axes, 0.5 at both ends", 6, 0.5, 0.5, 200, documented{wrong: 0.2, bothFail: 99.9, probes: 8.7}},
 	} {
 		t.Run(row.name, func(t *testing.T) {
 			var f figures
@@ -171,9 +171,9 @@ func TestScoredCommitFigures(t *testing.T) {
 		scored []int // places in a shuffle of the commits, in which the culprit is first
 		want   documented
 	}{
-		{"no scores", nil, documented{right: 100, builds: 8.2, probes: 14.4}},
+		{"no scores", nil, documented{right: 100, builds: 8.2, probes: 14.3}},
 		{"with the culprit", []int{0, 1, 2, 3}, documented{right: 100, builds: 3.5, probes: 14.1}},
-		{"without the culprit", []int{1, 2, 3, 4}, documented{right: 100, builds: 9.5, probes: 15.4}},
+		{"without the culprit", []int{1, 2, 3, 4}, documented{right: 100, builds: 9.5, probes: 14.9}},
 	} {
 		t.Run(row.name, func(t *testing.T) {
 			var f figures

@@ -199,7 +199,9 @@ func (p *posterior) fitHypotheses(outside runs) {
 			p.total = p.total.plus(runs)
 		}
 	}
-	p.fits = []fit{fitWithoutCulprit(p.total.plus(outside), p.tester.lastPassed)}
+	// Only a solution that will be reported is worth probes that are timed to rule out a spell.
+	afterPass := p.final && p.tester.lastPassed
+	p.fits = []fit{fitWithoutCulprit(p.total.plus(outside), afterPass)}
 
 	cache := map[tally]fit{} // most hypotheses divide the runs as their neighbours do
 	for c := 1; c <= p.top; c++ {

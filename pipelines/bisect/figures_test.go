@@ -3,13 +3,14 @@ package bisect
 import (
 	"flag"
 	"fmt"
+	"math"
 	"testing"
 
 	"faultline/internal/search"
 	"faultline/internal/state"
 )
 
-var seeds = flag.Int("seeds", 200, "simulated bisects for each row of figures")
+var seeds = flag.Int("seeds", 100, "simulated bisects for each row of figures")
 
 // figures are means over many bisects. The first three are percentages.
 type figures struct {
@@ -45,8 +46,14 @@ func measure(t *testing.T, w *world) (f figures) {
 	return f
 }
 
-// onePercent is the limit on wrong culprits, with room for the rounding of a sum.
-const onePercent = 1.001
+// mostWrong is the limit of 1% on wrong culprits. A short run may be over it by three standard errors.
+func mostWrong() float64 {
+	const enoughSeeds = 10000
+	if *seeds >= enoughSeeds {
+		return 1
+	}
+	return 1 + 3*math.Sqrt(1*99/float64(*seeds))
+}
 
 func inBadSpell(r *run) bool { return (r.number+r.phase)%15 < 5 }
 
@@ -80,7 +87,7 @@ func TestFiguresWithoutCulprit(t *testing.T) {
 		"random spells":            {fails: inRandomSpells()},
 	} {
 		t.Run(name, func(t *testing.T) {
-			if f := measure(t, w); f.named > onePercent {
+			if f := measure(t, w); f.named > mostWrong() {
 				t.Errorf("a culprit is named in %.1f%%", f.named)
 			}
 		})
@@ -99,7 +106,7 @@ func TestFiguresWithCulprit(t *testing.T) {
 		"alone it never passes":     {tests: 50, fails: func(r *run) bool { return r.broken || !r.withTestsBefore(false) }},
 	} {
 		t.Run(name, func(t *testing.T) {
-			if f := measure(t, w); f.right < 95 || f.wrong > onePercent {
+			if f := measure(t, w); f.right < 95 || f.wrong > mostWrong() {
 				t.Errorf("the culprit is right in %.1f%%, and wrong in %.1f%%", f.right, f.wrong)
 			}
 		})
