@@ -106,7 +106,7 @@ func TestHunchOrdersAndNeverDecides(t *testing.T) {
 		}
 		hashes = append(hashes, lib.Commit(fmt.Sprint("change ", n), fmt.Sprint("h", n), text))
 	}
-	builds := map[int]int{}
+	probed := map[int]int{}
 	for _, culprit := range []int{30, 21} {
 		got := between(t, fmt.Sprintf(`version: 1
 axes:
@@ -114,12 +114,17 @@ axes:
 examples:
   app: {test: '! test -e $MATRIX_LIB_SRC/h%d'}
 `, "file://"+lib.Dir, culprit), hashes[0], "main", "udf.cpp", "void run(resource_ref memory);")
-		if builds[culprit] = got.Builds; got.Outcome != record.Found || got.Culprits[0].Commit != hashes[culprit] {
+		if got.Outcome != record.Found || got.Culprits[0].Commit != hashes[culprit] {
 			t.Errorf("culprit %d: %s %+v %v", culprit, got.Outcome, got.Culprits, got.Notes)
 		}
+		commits := map[string]bool{}
+		for _, probe := range got.Trail {
+			commits[probe.Values["lib"]] = true
+		}
+		probed[culprit] = len(commits)
 	}
-	// Besides the two ends, halving would build six commits.
-	if builds[30] > 2+4 || builds[21] <= builds[30] {
-		t.Errorf("builds by culprit: %v", builds)
+	// Besides the two ends, halving would probe six commits.
+	if probed[30] > 2+4 || probed[21] <= probed[30] {
+		t.Errorf("commits probed, by culprit: %v", probed)
 	}
 }
