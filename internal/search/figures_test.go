@@ -134,7 +134,7 @@ func TestFigures(t *testing.T) {
 		{"steady", 1, 1, 0, 400,
 			documented{right: 100, stated: 0.996, probes: 13.6, most: 15, builds: 8.0}},
 		{"rate 0.9", 1, 0.9, 0, 400,
-			documented{right: 100, stated: 0.994, probes: 18.0, most: 46, builds: 8.9}},
+			documented{right: 99.95, wrong: 0.05, stated: 0.994, probes: 18.0, most: 46, builds: 8.9}},
 		{"rate 0.5", 1, 0.5, 0, 400,
 			documented{right: 99.2, wrong: 0.8, stated: 0.992, probes: 45.0, most: 134, builds: 11.8}},
 		{"rate 0.1", 1, 0.1, 0, 100,
