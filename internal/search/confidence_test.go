@@ -119,3 +119,19 @@ func TestNoProbeRulesOutNothing(t *testing.T) {
 		}
 	}
 }
+
+func TestAFlakeIsRarelyBlamedInAShortRange(t *testing.T) {
+	const searches = 20000 // enough to tell 0.75% from 1%
+	for _, releases := range []int{2, 3} {
+		named := 0
+		for seed := range searches {
+			w := &world{bad: 0.3, good: 0.3, rng: seeded(seed)}
+			if mustSearch(t, Space{Sizes: []int{releases}}, w.probe, Options{}).Outcome == record.Found {
+				named++
+			}
+		}
+		if named > searches*9/1000 {
+			t.Errorf("among %d releases, a culprit is named in %d of %d searches", releases, named, searches)
+		}
+	}
+}

@@ -24,6 +24,11 @@ const (
 	// voidCaution divides the allowed error once a probe was Void. What it showed may have been a flake, and the runs
 	// that are left then look steadier than the failure is.
 	voidCaution = 16
+	// flakeCaution divides the error that is allowed for there being no culprit at all, in a range of up to shortRange
+	// candidates. A flake gets a new chance to look like a culprit after each probe, and those chances add up. In a
+	// longer range, the probes that it takes to narrow the range show the flake on both sides.
+	flakeCaution = 3
+	shortRange   = 3
 	// maxUnusableAtStart is how many points may be unusable, with no run yet, before the ends are tried.
 	maxUnusableAtStart = 3
 )
@@ -79,10 +84,21 @@ func (p *posterior) nextProbe() (int, estimate) {
 
 // sureOf reports whether an estimate is likely enough to end the search.
 func (p *posterior) sureOf(e estimate) bool {
+	if p.mayBeOnlyAFlake(e) {
+		return false
+	}
 	if p.final && p.tester.voided {
 		return e.probability >= 1-p.allowedError/voidCaution
 	}
 	return e.probability >= 1-p.allowedError
+}
+
+// mayBeOnlyAFlake reports whether an estimate blames a point of a short range for a failure that is not steady, while
+// it is still too likely that every point fails alike.
+func (p *posterior) mayBeOnlyAFlake(e estimate) bool {
+	blames := p.final && !p.fix && e.group != p.group[allFail] && e.group != p.noneFail
+	varies := p.tester.isFlaky() || p.runs[p.top].passed > 0
+	return blames && varies && len(p.possible) <= shortRange && p.probs[allFail] > p.allowedError/flakeCaution
 }
 
 // firstUsable returns the first of the points that can be run, or noPoint.
