@@ -115,6 +115,10 @@ type Env struct {
 	Packages map[string][]string `json:"packages,omitempty"`
 	Specs    map[string][]string `json:"specs,omitempty"`   // the `conda:` entries that they were solved from
 	Records  map[string]string   `json:"records,omitempty"` // the output of each `record` command
+
+	// Resolved has all that package managers gave the image and the steps, by name. The first release stored none.
+	Resolved []Package `json:"resolved,omitempty"`
+	Held     []Hold    `json:"held,omitempty"` // what --set or a bisect asked for
 }
 
 // Trend is how a failure stands to the cell's earlier results. A cell has the trend of its newest failure.

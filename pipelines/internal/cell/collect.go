@@ -54,6 +54,11 @@ func (c *collector) flaked() bool { return c.report != nil && len(c.report.Flaky
 
 func (c *collector) collect(ctx context.Context, o sandbox.Outcome, fetch engine.Fetch) error {
 	spec := c.trial.spec
+	if o.Noted {
+		if err := c.trial.readNotes(fetch); err != nil {
+			return err
+		}
+	}
 	if c.last || len(spec.Reports) > 0 && !o.OK() {
 		if err := c.readEvidence(fetch); err != nil {
 			return err

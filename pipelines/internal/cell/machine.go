@@ -36,6 +36,7 @@ type Options struct {
 	AnyOS     bool
 	BuildOnly bool
 	Pull      bool
+	Refresh   bool           // take nothing that floats from a cache
 	Shell     bool           // the engine must be able to open one
 	Export    string         // a folder to which builds are written
 	Import    string         // a folder from which they are taken

@@ -46,6 +46,9 @@ func (t *Trial) build(ctx context.Context) error {
 		return err
 	}
 	t.builds++
+	if err := t.beginWatch(ctx, base); err != nil {
+		return err
+	}
 	at := &buildState{layer: base}
 	for i := range t.spec.Setup {
 		if at.layer, err = t.setup(ctx, base, at.layer, i); err != nil {
@@ -129,7 +132,7 @@ func (t *Trial) toolchain(ctx context.Context, base *sandbox.Layer, step string,
 		pins = pin.Packages[step]
 	}
 	t.begin(record.StageToolchain, "")
-	toolchain, err := t.box.Toolchain(ctx, base, t.spec.Platform, specs, pins, t.log)
+	toolchain, err := t.box.Toolchain(ctx, base, t.spec.Platform, specs, pins, t.holdsFor(step), t.log)
 	if err != nil {
 		return nil, t.explained(record.StageToolchain, err)
 	}
@@ -139,6 +142,7 @@ func (t *Trial) toolchain(ctx context.Context, base *sandbox.Layer, step string,
 	}
 	t.env.Packages[step] = toolchain.Packages
 	t.env.Specs[step] = specs
+	t.seen.AddToolchain(step, toolchain.Found)
 	return toolchain, nil
 }
 
@@ -155,6 +159,7 @@ func (t *Trial) setup(ctx context.Context, base, on *sandbox.Layer, i int) (*san
 	}
 	t.begin(record.StageSetup, number)
 	job, collected := t.job(ctx, step, &buildState{toolchain: toolchain, files: files}, false)
+	job.Packages = t.watch("setup "+number, false)
 	// A cached step cannot follow one that is not, since its key would not say what it started from.
 	if len(t.setups) > 0 || t.repeats != nil && t.repeats(step) {
 		layer, outcome, err := t.box.Build(ctx, on, job)
@@ -198,6 +203,7 @@ func (t *Trial) compile(ctx context.Context, on *buildState) error {
 	t.begin(record.StageBuild, "")
 	noTest := t.spec.Test.Script == ""
 	job, collected := t.job(ctx, t.spec.Build, on, noTest)
+	job.Packages = t.watch(string(record.StageBuild), noTest)
 	job.Timeout = t.timeout(record.StageBuild)
 	job.Records = sandbox.Records{Commands: t.spec.Record, When: sandbox.AfterFailure}
 	if noTest || t.machine.BuildOnly || t.lacksGPU() != "" { // no step follows
@@ -227,6 +233,7 @@ func (t *Trial) test(ctx context.Context) error {
 	}
 	job, collected := t.job(ctx, t.spec.Test, t.ready, true)
 	job.Records = sandbox.Records{Commands: t.spec.Record, When: sandbox.Before}
+	job.Packages = t.watch(string(record.StageTest), true)
 	job.Last = t.once
 	job.Tests = t.tests
 	job.Timeout = t.timeout(record.StageTest)

@@ -10,6 +10,7 @@ import (
 	"faultline/internal/record"
 	"faultline/internal/state"
 	"faultline/pipelines/internal/gpu"
+	"faultline/pipelines/internal/resolved"
 	"faultline/pipelines/internal/sandbox"
 	"faultline/pipelines/internal/tree"
 )
@@ -38,6 +39,8 @@ type Trial struct {
 	box      *sandbox.Sandbox
 	source   *source
 	env      record.Env
+	holds    []record.Hold
+	seen     resolved.Seen
 	ready    *buildState      // what the test starts from; nil until it is built
 	unbuilt  *buildState      // what the build starts from
 	setups   []*sandbox.Layer // those that are in no cache
@@ -141,6 +144,7 @@ func (t *Trial) finish(end *ending) {
 	t.result.Attempts = t.attempts
 	if t.env.Engine != "" {
 		t.result.Env = new(t.env)
+		t.result.Env.Resolved = t.packages()
 	}
 }
 

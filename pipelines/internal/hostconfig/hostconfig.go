@@ -2,6 +2,7 @@
 //
 //	ca.pem, truststore.p12    the certificates that the host trusts, for a JVM too
 //	bin/mvn                   gives Maven the settings, a private repository and the shared cache
+//	managers/                 the scripts that see and hold packages
 //	micromamba                for images that have no conda client
 //	private/                  the user's Maven and conda settings, which may hold credentials
 package hostconfig
@@ -12,6 +13,8 @@ import (
 	_ "embed"
 	"encoding/pem"
 	"errors"
+	"io/fs"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -21,6 +24,7 @@ import (
 	"software.sslmate.com/src/go-pkcs12"
 
 	"faultline/internal/environ"
+	"faultline/pipelines/internal/resolved"
 )
 
 //go:embed mvn.sh
@@ -29,6 +33,7 @@ var mvn []byte
 // Write fills dir. The host engine needs only part, since its steps see the host's own files.
 func Write(dir string, env environ.Env, forContainers bool) error {
 	files := map[string][]byte{"bin/mvn": mvn}
+	maps.Copy(files, resolved.Files())
 	if bundle := first(env.Get("SSL_CERT_FILE"), env.Get("REQUESTS_CA_BUNDLE"), env.Get("CURL_CA_BUNDLE"),
 		"/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt", "/etc/ssl/cert.pem"); bundle != nil {
 		store, err := trustStore(bundle)
@@ -52,11 +57,13 @@ func Write(dir string, env environ.Env, forContainers bool) error {
 		if data == nil {
 			continue
 		}
-		// Any user of an image may read these, whatever the umask. Others here cannot enter the session's folder.
 		path := filepath.Join(dir, name)
-		errs = append(errs, os.MkdirAll(filepath.Dir(path), 0o755), os.Chmod(filepath.Dir(path), 0o755),
-			os.WriteFile(path, data, 0o755), os.Chmod(path, 0o755))
+		errs = append(errs, os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, data, 0o755))
 	}
+	// Any user of an image may read these, whatever the umask. Others here cannot enter the session's folder.
+	errs = append(errs, filepath.WalkDir(dir, func(path string, _ fs.DirEntry, err error) error {
+		return cmp.Or(err, os.Chmod(path, 0o755))
+	}))
 	return errors.Join(errs...)
 }
 

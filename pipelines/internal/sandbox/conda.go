@@ -13,8 +13,10 @@ import (
 	"strings"
 	"time"
 
+	"faultline/internal/record"
 	"faultline/internal/shell"
 	"faultline/pipelines/internal/engine"
+	"faultline/pipelines/internal/resolved/manager"
 	"faultline/pipelines/internal/tree"
 )
 
@@ -33,7 +35,8 @@ var condaSettings = []string{"CONDA_CHANNELS", "CONDA_CHANNEL_ALIAS", "MAMBA_CHA
 // Toolchain is a conda prefix in the engine's cache, named by the packages in it.
 type Toolchain struct {
 	Key      string
-	Packages []string // name=version=build
+	Packages []string        // name=version=build
+	Found    []manager.Found // the same, with what the solver said of them
 }
 
 func (t *Toolchain) key() string {
@@ -48,7 +51,7 @@ var ErrNoConda = errors.New("this example needs conda packages, and no client wa
 
 // Toolchain solves specs inside the image, once a run, and installs the solution unless it is there.
 // It holds to pins if they can still be had. Specs that have no solution give a *Failure.
-func (s *Sandbox) Toolchain(ctx context.Context, on *Layer, platform string, specs, pins []string, log io.Writer) (*Toolchain, error) {
+func (s *Sandbox) Toolchain(ctx context.Context, on *Layer, platform string, specs, pins []string, holds []record.Hold, log io.Writer) (*Toolchain, error) {
 	if len(specs) == 0 {
 		return nil, nil
 	}

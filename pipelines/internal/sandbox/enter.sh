@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC2154
+# shellcheck shell=sh disable=SC2154,SC2034
 # Gives a command its toolchain, its caches and the host's certificates. The cell's values follow.
 
 # FAULTLINE_PRIVATE goes with the cell from step to step. Git must not find the user's own repository
@@ -35,22 +35,21 @@ case $fl_tree in
   *[[:space:]]*) fl_plain=false ;;
   *) fl_plain=true ;;
 esac
+fl_trust='' fl_maven_options='' fl_sbt_options='' # for options.sh
 # A JVM from an image or from conda trusts only its own certificates. JAVA_TOOL_OPTIONS would reach every
 # JVM, but makes each print a line that breaks scripts which read `java -version`.
 if $fl_plain && [ -f "$fl_hostconfig/truststore.p12" ] && { [ "$fl_container" = true ] || [ -n "$fl_prefix" ]; }; then
   fl_trust="-Djavax.net.ssl.trustStore=$fl_hostconfig/truststore.p12 -Djavax.net.ssl.trustStoreType=PKCS12"
-  export MAVEN_OPTS="$fl_trust ${MAVEN_OPTS-}" SBT_OPTS="$fl_trust ${SBT_OPTS-}" GRADLE_OPTS="$fl_trust ${GRADLE_OPTS-}"
-  export SPARK_SUBMIT_OPTS="$fl_trust ${SPARK_SUBMIT_OPTS-}"
 fi
 case $fl_caches in *maven*)
   export FAULTLINE_MAVEN_CACHE="$fl_cache/maven"
-  if $fl_plain; then export MAVEN_OPTS="-Dmaven.repo.local=$FAULTLINE_PRIVATE/m2 ${MAVEN_OPTS-}"; fi # for mvnw
+  if $fl_plain; then fl_maven_options="-Dmaven.repo.local=$FAULTLINE_PRIVATE/m2"; fi # for mvnw
   ;;
 esac
 case $fl_caches in *sbt*)
   # Coursier holds only downloads, and looks again for a SNAPSHOT. publishLocal goes to the cell's own Ivy home.
   export COURSIER_CACHE="$fl_cache/coursier" COURSIER_TTL=0s
-  if $fl_plain; then export SBT_OPTS="-Dsbt.ivy.home=$FAULTLINE_PRIVATE/ivy2 -Dsbt.boot.directory=$fl_cache/sbt-boot ${SBT_OPTS-}"; fi
+  if $fl_plain; then fl_sbt_options="-Dsbt.ivy.home=$FAULTLINE_PRIVATE/ivy2 -Dsbt.boot.directory=$fl_cache/sbt-boot"; fi
   ;;
 esac
 case $fl_caches in *ccache*)
@@ -58,7 +57,6 @@ case $fl_caches in *ccache*)
   export CCACHE_DIR="$fl_cache/ccache" CCACHE_BASEDIR="$fl_tree" CCACHE_COMPILERCHECK=content
   ;;
 esac
-if command -v mvn >/dev/null; then export PATH="$fl_hostconfig/bin:$PATH"; fi
 
 [ -d "$fl_tree/$fl_dir" ] || mkdir -p "$fl_tree/$fl_dir"
 cd "$fl_tree/$fl_dir" || exit

@@ -15,6 +15,7 @@ import (
 	"faultline/internal/shell"
 	"faultline/pipelines/internal/engine"
 	"faultline/pipelines/internal/narrow"
+	"faultline/pipelines/internal/resolved"
 )
 
 var (
@@ -22,6 +23,8 @@ var (
 	stepScript string
 	//go:embed enter.sh
 	enterScript string
+	//go:embed options.sh
+	optionsScript string
 )
 
 // program returns what an engine runs for the job. The user's script is a file of its own and all values
@@ -36,8 +39,13 @@ func (j Job) program(inContainer bool) (program string, inputs map[string]string
 	for _, v := range j.Env {
 		fmt.Fprintf(&enter, "export %s=%s\n", v.Name, shell.Quote(v.Text))
 	}
+	enter.WriteString(optionsScript)
+	if j.Packages.Step != "" {
+		enter.WriteString(resolved.Enter)
+	}
 	enter.WriteString("exec \"$@\"\n")
 	inputs = map[string]string{"enter": enter.String(), "script": j.Script + "\n"}
+	maps.Copy(inputs, j.Packages.HoldFiles())
 
 	var head strings.Builder
 	set := func(name, value string) { fmt.Fprintf(&head, "%s=%s\n", name, shell.Quote(value)) }
@@ -52,6 +60,7 @@ func (j Job) program(inContainer bool) (program string, inputs map[string]string
 	for i, command := range j.Records.Commands {
 		inputs["record"+strconv.Itoa(i)] = command.Text + "\n"
 	}
+	head.WriteString(j.Packages.Prelude())
 	head.WriteString("set --")
 	if files := narrow.Files(j.Tests); files != nil {
 		maps.Copy(inputs, files)
@@ -75,6 +84,7 @@ func (s *Sandbox) outcome(job Job, result engine.Result) Outcome {
 	} else if !o.TimedOut {
 		o.Code = 1
 	}
+	_, o.Noted = result.Out[resolved.NotedFile]
 	fields := osField.FindAllStringSubmatch(result.Out["os"], -1)
 	slices.SortFunc(fields, slices.Compare)
 	for _, field := range fields {

@@ -19,6 +19,8 @@ import (
 	"faultline/internal/state"
 	"faultline/pipelines/internal/engine"
 	"faultline/pipelines/internal/gpu"
+	"faultline/pipelines/internal/resolved"
+	"faultline/pipelines/internal/resolved/manager"
 	"faultline/pipelines/internal/tree"
 )
 
@@ -45,6 +47,7 @@ type Sandbox struct {
 	solved     memo.Map[string, *Toolchain]
 	installed  memo.Map[string, bool]
 	micromamba memo.Map[string, *tree.Set]
+	inImage    memo.Map[string, []manager.Found]
 }
 
 // Layer is a snapshot, with a key that covers all that went into it.
@@ -66,6 +69,7 @@ type Job struct {
 	Timeout   time.Duration
 	Records   Records
 	Tests     []string // the only tests to run; nil runs all
+	Packages  resolved.Watch
 
 	Files    []*tree.Set
 	Devices  []gpu.Device
@@ -100,6 +104,7 @@ type Outcome struct {
 	Cached   bool
 	OS       string
 	Records  map[string]string
+	Noted    bool          // this or an earlier step has left notes on packages
 	CPU      time.Duration // user and system time
 }
 
@@ -130,7 +135,7 @@ func (s *Sandbox) Base(ctx context.Context, image engine.Image, timeout time.Dur
 // Setup runs a setup step, unless this or an earlier run has. Inputs is a hash of the step's own.
 // If the script fails there is no layer, and the next cell that needs one tries again.
 func (s *Sandbox) Setup(ctx context.Context, on *Layer, job Job, inputs string) (*Layer, Outcome, error) {
-	key := Hash(on.Key, inputs, job.Toolchain.key())
+	key := Hash(on.Key, inputs, job.Toolchain.key(), job.Packages.Key())
 	outcome := Outcome{Cached: true}
 	layer, err := s.setups.Do(key, func() (*Layer, error) {
 		unlock, err := s.State.Lock(ctx, "setup-"+key)

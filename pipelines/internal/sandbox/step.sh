@@ -1,5 +1,6 @@
 # shellcheck shell=sh disable=SC2154
-# Runs one script with the shell in "$@", and leaves its status in out/. The fl_ variables are set above.
+# Runs one script with the shell in "$@", and leaves its status in out/. The fl_ variables and note_packages
+# are set above.
 
 fl_prefix=${fl_toolchain:+$fl_cache/conda/envs/$fl_toolchain}
 if [ -n "$fl_prefix" ] && [ ! -f "$fl_prefix/.faultline-ready" ]; then
@@ -55,9 +56,11 @@ record before
 [ -s "$fl_io/out/status" ] || enter "$@" "$fl_io/script"
 fl_status=$?
 if [ ! -s "$fl_io/out/status" ]; then
+  note_packages
   record after
   [ "$fl_status" = 0 ] || record after-failure
 fi
+[ ! -d "$fl_tree/private/seen" ] || : >"$fl_io/out/noted"
 times >"$fl_io/out/times"
 [ -s "$fl_io/out/status" ] || echo "$fl_status" >"$fl_io/out/status"
 exit 0

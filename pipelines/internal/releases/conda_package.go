@@ -1,0 +1,5 @@
+package releases
+
+import "faultline/internal/version"
+
+var condaPackages = ecosystem{compare: version.Compare}

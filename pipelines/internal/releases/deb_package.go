@@ -1,0 +1,5 @@
+package releases
+
+import "faultline/internal/version"
+
+var debPackages = ecosystem{compare: version.Compare}

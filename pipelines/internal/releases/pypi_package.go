@@ -1,0 +1,5 @@
+package releases
+
+import "faultline/internal/version"
+
+var pypiPackages = ecosystem{compare: version.Compare}

@@ -1,0 +1,18 @@
+// Package dpkg is being written.
+package dpkg
+
+import (
+	"embed"
+	"io/fs"
+
+	"faultline/internal/record"
+	"faultline/pipelines/internal/resolved/manager"
+)
+
+//go:embed all:scripts
+var scripts embed.FS
+
+// Manager is the package manager.
+var Manager = manager.Manager{Name: "dpkg", Ecosystem: record.Deb, Scripts: manager.Scripts(scripts), Read: read}
+
+func read(fs.FS) []manager.Found { return nil }
