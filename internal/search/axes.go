@@ -32,6 +32,12 @@ const firstPassError = 0.05
 type Space struct {
 	Sizes   []int          // each axis's positions, both ends included: at least 2
 	Allowed func(Mix) bool // whether a mix may be run; nil allows all
+	// Scores rates each axis as the culprit, from 0. It orders the probes and has no say in the confidence. It may
+	// be nil.
+	Scores []float64
+	// Ties returns the groups of axes that were seen to be untestable apart. They may grow during the search, overlap,
+	// be too wide or be missing. A group is split only when nothing else is left to split. It may be nil.
+	Ties func() [][]int
 }
 
 // Axes finds a smallest set of changes that causes a failure, and the release of each that does.

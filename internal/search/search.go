@@ -111,6 +111,9 @@ type Options struct {
 	Picked func() int
 	// Recheck says which ends Axes must probe before anything else, whatever they have shown. It may be nil.
 	Recheck func() (good, bad bool)
+	// Provisional says that a search inside each culprit will confirm it. Axes then repeats no probe to confirm a
+	// result, and allows a generous error.
+	Provisional bool
 	// Known is in the order run. Runs of mixes outside this search still show how steady the failure is.
 	Known []Observation
 }
