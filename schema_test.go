@@ -142,6 +142,8 @@ func TestSchemaAndLoaderAgree(t *testing.T) {
 		example + "x-shared: &s [1]\nprofiles: {p: , q: {cover: all, strict: yes, retries: 2}}":                              true,
 		in("test: [x, y], gpu: '${n}', timeout: 1h 30m, memory: 8g, setup: [x, {run: y, axes: n}], env: {A: 1}, caches: []"): true,
 		in("build: x, allow-failure: {when: {n: 1}, until: 2030-01-01}, values: {n: 3}"):                                     true,
+		in("test: x, hold: [{name: 'pypi:a', at: 1.10, reason: y}, {name: 'conda:b', at: 1=h_0}]"):                           true,
+		example + "upstreams: {'maven:g:a': {git: {url: u, tag: 'v${version}'}, install: x}, 'pypi:b': {git: u}}":            true,
 
 		"examples: {a: {test: x}}":                         false,
 		"version: 1":                                       false,
@@ -151,13 +153,18 @@ func TestSchemaAndLoaderAgree(t *testing.T) {
 		example + "axes: {n: [{image: x}]}":                false,
 		example + "axes: {n: {values: [1], releases: {}}}": false,
 		example + "profiles: {p: {cover: 0}}":              false,
-		in("dir: x"):                                       false,
-		in("test: x, timeout: 20"):                         false,
-		in("test: x, memory: lots"):                        false,
-		in("test: x, gpu: -1"):                             false,
-		in("test: x, image: a, dockerfile: b"):             false,
-		in("test: x, args: {A: b}"):                        false,
-		in("test: x, env: {A-B: c}"):                       false,
+		example + "upstreams: {numpy: {git: u}}":           false,
+		example + "upstreams: {'pypi:a': {}}":              false,
+		in("test: x, hold: {name: 'pypi:a'}"):              false,
+		in("test: x, hold: {name: 'maven:a', at: 1}"):      false,
+		in("test: x, hold: {name: 'pypi:a', at: '<2'}"):    false,
+		in("dir: x"):                           false,
+		in("test: x, timeout: 20"):             false,
+		in("test: x, memory: lots"):            false,
+		in("test: x, gpu: -1"):                 false,
+		in("test: x, image: a, dockerfile: b"): false,
+		in("test: x, args: {A: b}"):            false,
+		in("test: x, env: {A-B: c}"):           false,
 	} {
 		if _, err := matrix.Parse("m.yaml", []byte(file)); (err == nil) != valid {
 			t.Errorf("the loader gives %v for\n%s", err, file)
@@ -170,7 +177,7 @@ func TestSchemaAndLoaderAgree(t *testing.T) {
 
 var (
 	yamlBlock = regexp.MustCompile("(?ms)^```ya?ml\n(.*?)^```")
-	topKey    = regexp.MustCompile(`(?m)^(version|channels|axes|exclude|include|compat|together|examples|profiles|triage):`)
+	topKey    = regexp.MustCompile(`(?m)^(version|channels|axes|exclude|include|compat|together|examples|profiles|triage|upstreams):`)
 )
 
 // A whole file in the docs must load too. A part of one is checked against the schema alone.

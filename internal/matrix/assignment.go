@@ -5,6 +5,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"faultline/internal/record"
 )
 
 // Assignment is one k=v of a command line.
@@ -13,11 +15,18 @@ type Assignment struct{ Key, Text string }
 var assignmentSyntax = regexp.MustCompile(`(?s)^\s*([A-Za-z0-9_][\w.-]*)\s*(?:=|([<>]|!=))(.*)$`)
 
 // ParseAssignments reads "k=v,k=v". It also takes "k>=2.7" for "k=>=2.7", and "k=1,2" for "k=1,k=2".
+// A key may be a package's name, which takes one exact version and comes back in its one spelling.
 func (f *File) ParseAssignments(text string) ([]Assignment, error) {
 	var list []Assignment
 	for part := range strings.SplitSeq(text, ",") {
 		m := assignmentSyntax.FindStringSubmatch(part)
 		switch last := len(list) - 1; {
+		case f.namesPackage(part, list):
+			a, err := parsePackage(part, list)
+			if err != nil {
+				return nil, err
+			}
+			list = append(list, a)
 		case m != nil:
 			key, _, _ := strings.Cut(m[1], ".")
 			if key != exampleWord && !slices.Contains(f.Keys(), key) {
@@ -30,6 +39,8 @@ func (f *File) ParseAssignments(text string) ([]Assignment, error) {
 			list = append(list, Assignment{m[1], m[2] + m[3]})
 		case last < 0 || strings.TrimSpace(part) == "":
 			return nil, fmt.Errorf("expected axis=value, found %q", part)
+		case record.IsPackage(list[last].Key):
+			return nil, fmt.Errorf("%s takes one exact version, not %q", list[last].Key, list[last].Text+","+part)
 		case strings.IndexAny(strings.TrimSpace(part), "<>!") == 0, f.hasValueWithPrefix(list[last].Key, list[last].Text+","+part):
 			list[last].Text += "," + part
 		default:
@@ -53,6 +64,9 @@ func (f *File) ParseRule(text string) (Rule, error) {
 	}
 	var r Rule
 	for _, a := range assignments {
+		if record.IsPackage(a.Key) {
+			return Rule{}, fmt.Errorf("%s is a package, and cells are chosen by their axes; --set holds a package at a version", a.Key)
+		}
 		key, attr, _ := strings.Cut(a.Key, ".")
 		key = f.termKey(key)
 		pattern, err := f.PatternFor(key, attr, a.Text)

@@ -28,9 +28,10 @@ type File struct {
 	Profiles []*Profile
 	Triage   []TriageRule
 
-	rules rules
-	added []string  // keys that only `include` gives
-	notes []Problem // warnings found while parsing
+	upstreams map[string]*Upstream
+	rules     rules
+	added     []string  // keys that only `include` gives
+	notes     []Problem // warnings found while parsing
 }
 
 // Abs returns the file's absolute path.
@@ -85,6 +86,15 @@ type Git struct {
 	Paths []string
 }
 
+// Upstream says what a package's metadata does not.
+type Upstream struct {
+	Git     *Git   // nil: the repository is the one that the metadata names
+	Install string // the script that puts a commit in the package's place, if any
+}
+
+// Upstream returns what the file says about a package, or nil. The name is in its one spelling.
+func (f *File) Upstream(name string) *Upstream { return f.upstreams[name] }
+
 // Example is one project to build and test. Spec gives its settings for a cell.
 type Example struct {
 	Name string
@@ -127,6 +137,7 @@ type Profile struct {
 	AnyOS    bool
 	Strict   bool
 	Retries  int
+	Refresh  bool
 	Bisect   Depth
 }
 

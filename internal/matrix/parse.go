@@ -42,6 +42,7 @@ func (p *parser) root(n *yaml.Node) {
 		"axes":     p.axes,
 		"triage":   p.triage,
 		"include":  later, "examples": later, "exclude": later, "compat": later, "together": later, "profiles": later,
+		"upstreams": later,
 	})
 	if n.Kind != yaml.MappingNode {
 		return
@@ -69,6 +70,7 @@ func (p *parser) root(n *yaml.Node) {
 	p.checkIncludes()
 	f.rules.exclude = append(p.excludes(seen["exclude"], f.Axes), p.compat(seen["compat"])...)
 	p.together(seen["together"])
+	p.upstreams(seen["upstreams"])
 	if seen["profiles"] != nil {
 		for _, e := range p.entries(seen["profiles"]) {
 			p.profile(e)
@@ -157,6 +159,7 @@ func (p *parser) profile(e entry) {
 		"extremes":  p.boolTo(&profile.Extremes),
 		"any-os":    p.boolTo(&profile.AnyOS),
 		"strict":    p.boolTo(&profile.Strict),
+		"refresh":   p.boolTo(&profile.Refresh),
 		"retries":   p.countTo(&profile.Retries),
 		"bisect":    func(n *yaml.Node) { profile.Bisect = oneOf(p, n, "depth of bisect", ToReleases, ToCommits) },
 	})

@@ -39,6 +39,7 @@ type Spec struct {
 	Shell      []string
 	Secrets    []string
 	Caches     []Cache
+	Holds      []Pair // packages, each with its exact version
 	Setup      []Step
 	Build      Step // its Script may be empty, as may Test's
 	Test       Step
@@ -74,7 +75,7 @@ type specTemplate struct {
 	secrets                                               []string
 	caches                                                []Cache
 	setup                                                 []setupTemplate
-	record                                                []Pair
+	holds, record                                         []Pair
 	build, test                                           string
 }
 
@@ -111,6 +112,7 @@ func (c Cell) Spec() (*Spec, error) {
 		Shell:     strings.Fields(cmp.Or(x.text(t.shell), "sh")),
 		Secrets:   t.secrets,
 		Caches:    t.caches,
+		Holds:     t.holds,
 		Record:    t.record,
 		GPU:       int(x.quantity(t.gpu, parseCount)),
 		GPUShare:  max(1, int(x.quantity(t.gpuShare, parseCount))),

@@ -23,6 +23,7 @@ type definition struct {
 	Secrets    []string          `json:"secrets,omitempty"`
 	Caches     []matrix.Cache    `json:"caches,omitempty"`
 	Channels   []string          `json:"channels,omitempty"`
+	Holds      map[string]string `json:"holds,omitempty"`
 	Steps      []stepDefinition  `json:"steps"`
 	Record     map[string]string `json:"record,omitempty"`
 	GPU        int               `json:"gpu,omitempty"`
@@ -62,6 +63,7 @@ func define(file *matrix.File, spec *matrix.Spec) definition {
 		Shell:      spec.Shell,
 		Secrets:    sorted(spec.Secrets),
 		Caches:     sorted(spec.Caches),
+		Holds:      byName(spec.Holds),
 		Record:     byName(spec.Record),
 		GPU:        spec.GPU,
 		GPUShare:   spec.GPUShare,

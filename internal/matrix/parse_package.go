@@ -1,0 +1,85 @@
+package matrix
+
+import (
+	"fmt"
+
+	"gopkg.in/yaml.v3"
+
+	"faultline/internal/record"
+)
+
+// holds reads an example's `hold`. A signature and a reason are for people, and change nothing that runs.
+func (p *parser) holds(n *yaml.Node) []Pair {
+	var list []Pair
+	named := map[string]Position{}
+	for _, item := range p.items(n) {
+		var name, at, remark string
+		before := len(p.List)
+		seen := p.mapping(item, fields{
+			"name":      p.textTo(&name),
+			"at":        p.textTo(&at),
+			"signature": p.textTo(&remark),
+			"reason":    p.textTo(&remark),
+		})
+		if len(p.List) > before {
+			continue
+		}
+		if seen["name"] == nil || seen["at"] == nil {
+			p.errorf(item, "a hold needs `name` and `at`, as in {name: \"pypi:numpy\", at: 1.26.4}")
+			continue
+		}
+		name = p.packageName(name, positionOf(seen["name"]), named)
+		if name == "" {
+			continue
+		}
+		if err := checkExactVersion(name, at); err != nil {
+			p.errorf(seen["at"], "%v", err)
+		}
+		list = append(list, Pair{name, at})
+	}
+	return list
+}
+
+func (p *parser) upstreams(n *yaml.Node) {
+	if n == nil {
+		return
+	}
+	p.file.upstreams = map[string]*Upstream{}
+	named := map[string]Position{}
+	for _, e := range p.entries(n) {
+		name := p.packageName(e.key, e.pos, named)
+		upstream := &Upstream{}
+		before := len(p.List)
+		seen := p.mapping(e.value, fields{
+			"git":     func(n *yaml.Node) { upstream.Git = p.git(n) },
+			"install": p.scriptTo(&upstream.Install),
+		})
+		if len(seen) == 0 && len(p.List) == before {
+			p.add(e.pos, "the upstream %s says nothing; give it `git`, `install` or both", e.key)
+		}
+		p.file.upstreams[name] = upstream
+	}
+}
+
+// packageName returns a name in its one spelling, or "" if it is no package's. named has the earlier names of its list.
+func (p *parser) packageName(text string, at Position, named map[string]Position) string {
+	name, err := record.ParsePackageName(text)
+	if err != nil {
+		p.add(at, "%v", err)
+		return ""
+	}
+	if first, twice := named[name]; twice {
+		p.add(at, "the package %s is given twice; the first is on line %d", name, first.Line)
+		return name
+	}
+	named[name] = at
+	return name
+}
+
+func checkExactVersion(name, version string) error {
+	// To an axis the word means the newest release, but a package manager would look for a version of that name.
+	if version == "latest" {
+		return fmt.Errorf("%s takes one exact version, not `latest`", name)
+	}
+	return record.CheckPackageVersion(name, version)
+}
