@@ -57,11 +57,11 @@ func Write(t testing.TB, dir string, packages ...Package) string {
 	return "file://" + dir
 }
 
-// Environ keeps a client on the host away from the user's settings, caches and channels. It then has only those given.
+// Environ keeps a client on the host away from the user's settings, caches and channels. Give it at least one.
 func Environ(t testing.TB, channels ...string) []string {
 	t.Helper()
 	home := t.TempDir()
-	settings := map[string]any{"channels": append(channels, "nodefaults"), "register_envs": false, "number_channel_notices": 0}
+	settings := map[string]any{"channels": append([]string{}, channels...), "register_envs": false, "number_channel_notices": 0}
 	check(t, os.WriteFile(filepath.Join(home, ".condarc"), []byte(asJSON(t, settings)), 0o666))
 	return []string{
 		"CONDARC=" + filepath.Join(home, ".condarc"),
