@@ -1,6 +1,7 @@
 package search
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -21,12 +22,15 @@ import (
 // Invariant: a step runs no probe if the earlier ones already answer it. A later step's probes can unsettle
 // an earlier step, so the result is that of a pass that ran no probe, in which all steps hold at once.
 
-// MaxAxes is the most axes that may differ between the two ends.
+// MaxAxes is the most axes that are searched by listing their sets. More are halved.
 const MaxAxes = 12
 
 // firstPassError is the error that the first pass allows in choosing the axes. It can be generous, because
 // the probes of an axis's releases will count for that choice too.
 const firstPassError = 0.05
+
+// provisionalError is the error that a provisional search allows, once it no longer takes results at face value.
+const provisionalError = 0.15
 
 // Space is what lies between a good mix, all zeros, and a bad one, with every axis at its last position.
 type Space struct {
@@ -42,37 +46,84 @@ type Space struct {
 
 // Axes finds a smallest set of changes that causes a failure, and the release of each that does.
 func Axes(ctx context.Context, space Space, probe Probe, opts Options) (Result, error) {
-	if len(space.Sizes) > MaxAxes {
-		return Result{}, fmt.Errorf("%d axes differ between the two ends; the limit is %d", len(space.Sizes), MaxAxes)
+	if len(space.Scores) > len(space.Sizes) {
+		return Result{}, fmt.Errorf("there are %d scores for %d axes", len(space.Scores), len(space.Sizes))
 	}
-	s := &axesSearch{tester: newTester(ctx, probe, opts), Space: space}
-	for _, size := range space.Sizes {
-		s.good = append(s.good, 0)
-		s.bad = append(s.bad, size-1)
-	}
-	s.statsOf(s.good).greenNights = opts.Paid.GreenNights
+	s := newAxesSearch(newTester(ctx, probe, opts), space)
 	if s.Lanes > 1 {
 		s.turnTo(s.firstProblem())
+	}
+	if s.Provisional {
+		if r, ok := s.atFaceValue(); ok {
+			return s.finish(r), nil
+		}
 	}
 	r := s.pass(firstPassError)
 	if s.stopped != nil && r.Outcome == record.Range {
 		return s.finish(r), nil
 	}
-	for {
-		before := s.probes
-		r = s.pass(0)
-		if s.probes == before {
-			return s.finish(r), nil
-		}
-	}
+	return s.finish(s.settle()), nil
 }
 
 // axesSearch is the state of one call of Axes.
 type axesSearch struct {
 	*tester
 	Space
-	good, bad Mix // the ends
+	good, bad Mix  // the ends
+	trusting  bool // results are taken at face value
+
+	halves  bool      // the axes are halved, and their sets are not listed
+	weights []float64 // of each axis, in halving
+	ranked  []int     // the axes, the likeliest first
 }
+
+func newAxesSearch(t *tester, space Space) *axesSearch {
+	s := &axesSearch{tester: t, Space: space}
+	for _, size := range space.Sizes {
+		s.good = append(s.good, 0)
+		s.bad = append(s.bad, size-1)
+	}
+	s.statsOf(s.good).greenNights = s.Paid.GreenNights
+
+	n := len(space.Sizes)
+	hasHints := space.Scores != nil || space.Ties != nil
+	s.halves = n > MaxAxes || (n > 1 && hasHints)
+	scores := make([]float64, n)
+	copy(scores, space.Scores)
+	s.weights = weightsFrom(scores)
+	s.ranked = upTo(n)
+	slices.SortStableFunc(s.ranked, func(a, b int) int { return cmp.Compare(scores[b], scores[a]) })
+	return s
+}
+
+// settle makes passes until one runs no probe.
+func (s *axesSearch) settle() Result {
+	for {
+		before := s.probes
+		r := s.pass(0)
+		if s.probes == before {
+			return r
+		}
+	}
+}
+
+// atFaceValue searches without repeating a probe, and reports whether that led to a culprit. It gives up at the first
+// sign of a flake, and at a second axis or cause, since a flake looks like those too.
+func (s *axesSearch) atFaceValue() (Result, bool) {
+	if r, done := s.checkEnds(1 - s.Confidence); done {
+		return r, true
+	}
+	if s.isFlaky() || s.statsOf(s.bad).own.passed > 0 || s.statsOf(s.good).own.failed > 0 {
+		return Result{}, false
+	}
+	s.trusting = true
+	r := s.settle()
+	s.trusting = false
+	return r, r.Outcome == record.Found
+}
+
+// usable reports whether a mix may be run, and has not been given up.
+func (s *axesSearch) usable(mix Mix) bool { return s.allowed(mix) && !s.givenUp(s.statsOf(mix)) }
 
 // allowed reports whether a mix may be run. The ends always may, since the caller chose them.
 func (s *axesSearch) allowed(mix Mix) bool {
@@ -82,7 +133,7 @@ func (s *axesSearch) allowed(mix Mix) bool {
 
 // newProblem returns the problem whose points are the mixes.
 func (s *axesSearch) newProblem(o *order, mixes []Mix, allowedError float64) *problem {
-	q := &problem{order: o, mixes: mixes, checkEnds: true, allowedError: allowedError}
+	q := &problem{order: o, mixes: mixes, checkEnds: true, trusting: s.trusting, allowedError: allowedError}
 	q.forbidden = map[int]bool{}
 	for x, mix := range mixes {
 		q.forbidden[x] = !s.allowed(mix)
@@ -92,12 +143,16 @@ func (s *axesSearch) newProblem(o *order, mixes []Mix, allowedError float64) *pr
 
 // firstProblem returns the problem that follows the check of the ends, on which idle lanes can begin meanwhile.
 func (s *axesSearch) firstProblem() *problem {
+	if s.halves {
+		return s.whichRung(s.good, s.bad, firstPassError)
+	}
 	if len(s.Sizes) != 1 {
 		return s.whichAxes(s.bad, firstPassError)
 	}
 	path := s.path(s.good, s.bad)
 	q := s.newProblem(chain(len(path)), path, 1-s.Confidence)
-	q.final = true
+	q.final = !s.Provisional
+	q.trusting = s.Provisional
 	return q
 }
 
@@ -112,6 +167,9 @@ func (s *axesSearch) pass(minAxesError float64) Result {
 	r, done := s.checkEnds(allowedError)
 	if done {
 		return r
+	}
+	if s.Provisional {
+		allowedError = max(allowedError, provisionalError)
 	}
 	if len(s.Sizes) == 1 {
 		return s.findReleases(cause{units: [][]int{{0}}, confidence: 1}, s.bad, allowedError)
@@ -131,6 +189,8 @@ func (s *axesSearch) pass(minAxesError float64) Result {
 			// A set of axes that makes the good end fail may only clash with the axes that stayed behind.
 			// This one is the cause of the bad end's failure, because reverting it fixes that.
 			return s.findReleases(c, s.bad, allowedError-min(1-c.confidence, axesError))
+		case s.trusting:
+			return s.wholeRange(c.confidence, causes...)
 		}
 		failing = s.revertStillFailing(failing, c, allowedError)
 		if failing == nil || slices.Equal(failing, s.good) {

@@ -164,8 +164,8 @@ func TestStops(t *testing.T) {
 	if r, _ := Axes(ctx, space, fails, Options{}); !errors.Is(r.Stopped, context.Canceled) {
 		t.Errorf("cancelled: %v", r.Stopped)
 	}
-	if _, err := Axes(t.Context(), Space{Sizes: slices.Repeat([]int{2}, MaxAxes+1)}, fails, Options{}); err == nil {
-		t.Error("too many axes were accepted")
+	if _, err := Axes(t.Context(), Space{Sizes: []int{2}, Scores: []float64{1, 1}}, fails, Options{}); err == nil {
+		t.Error("too many scores were accepted")
 	}
 }
 

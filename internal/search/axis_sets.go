@@ -25,6 +25,7 @@ type cause struct {
 	// units are all needed. A unit of several axes is one that no probe could split.
 	units      [][]int
 	tied       []int // axes that no probe could show to be needed or not
+	passing    []Mix // after halving, for each unit: a mix that passes, and fails once the unit moves
 	confidence float64
 }
 
@@ -50,6 +51,9 @@ func (s *axesSearch) whichAxes(failing Mix, allowedError float64) *problem {
 
 // findCause finds a smallest set of the axes that have moved in a failing mix, which fails too.
 func (s *axesSearch) findCause(failing Mix, allowedError float64) (cause, conclusion) {
+	if s.halves {
+		return s.halveCause(failing, allowedError)
+	}
 	moved := movedAxes(s.good, failing)
 	found := s.locate(s.whichAxes(failing, allowedError))
 	inAll := found.top
@@ -86,9 +90,9 @@ func sizeOf(set int) int { return bits.OnesCount(uint(set)) }
 
 // revertStillFailing reverts each unit of c in turn, and returns the first such mix that still fails, or nil.
 func (s *axesSearch) revertStillFailing(failing Mix, c cause, allowedError float64) Mix {
-	for _, unit := range c.units {
-		reverted := moveTo(failing, unit, s.good)
-		if !s.allowed(reverted) || !s.ensureTested(reverted) {
+	for i := range c.units {
+		reverted := s.revert(failing, c, i)
+		if !s.canRun(reverted) {
 			continue
 		}
 		// One failure may be a flake, so the two mixes are compared.

@@ -1,7 +1,5 @@
 package search
 
-import "fmt"
-
 const (
 	// maxUnrelated is how often in a row a mix may fail in another way before it counts as untestable.
 	maxUnrelated = 2
@@ -51,6 +49,7 @@ type mixStats struct {
 	streak      int  // passes since its last failure
 	unrelated   int  // failures of another kind since the last Good or Bad
 	untestable  bool
+	tried       bool // it is in the tester's list
 	unreachable bool // the infrastructure failed every attempt at it
 }
 
@@ -74,7 +73,7 @@ func (o *overall) isFlaky() bool { return o.repeats.passed > 0 }
 
 // statsOf returns the counts of a mix, which later probes update in place.
 func (e *evidence) statsOf(mix Mix) *mixStats {
-	key := fmt.Sprint(mix)
+	key := mix.key()
 	if e.stats[key] == nil {
 		e.stats[key] = &mixStats{}
 	}

@@ -5,10 +5,14 @@ import "slices"
 // maxDetour bounds the mixes that one step of a path looks at for a way past forbidden ones.
 const maxDetour = 20000
 
-// bestPath returns the path that takes a unit from its good end to where it is in failing. Axes outside the
+// bestPath returns the path that takes the i-th unit from its good end to where it is in failing. Axes outside the
 // cause's units stay as in failing, unless more of the path can be run with some of them at their good end.
 // It returns nil if the unit cannot go back by itself.
-func (s *axesSearch) bestPath(c cause, unit []int, failing Mix) []Mix {
+func (s *axesSearch) bestPath(c cause, i int, failing Mix) []Mix {
+	if s.halves {
+		return s.halvedPath(c, i, failing)
+	}
+	unit := c.units[i]
 	others := movedAxes(s.good, moveTo(failing, slices.Concat(c.units...), s.good))
 	resets := upTo(1 << len(others))
 	slices.SortStableFunc(resets, func(a, b int) int { return sizeOf(a) - sizeOf(b) })

@@ -111,8 +111,11 @@ func (t *tester) posteriorOf(q *problem, byBuild bool) *posterior {
 	p.fitHypotheses(outside)
 	p.probs = p.probabilities(q.prior, 1)
 	p.guided = p.probs
-	if !q.checkEnds {
+	switch {
+	case !q.checkEnds:
 		p.guided = p.probabilities(q.guide, uncheckedEndOdds)
+	case q.guide != nil:
+		p.guided = p.probabilities(q.guide, 1)
 	}
 	return p
 }
@@ -201,7 +204,11 @@ func (p *posterior) fitHypotheses(outside runs) {
 	}
 	// Only a solution that will be reported is worth probes that are timed to rule out a spell.
 	afterPass := p.final && p.tester.lastPassed
-	p.fits = []fit{fitWithoutCulprit(p.total.plus(outside), afterPass)}
+	with, without := withCulprit, withoutCulprit
+	if p.trusting {
+		with, without = steadyWithCulprit, steadyWithoutCulprit
+	}
+	p.fits = []fit{fitWithoutCulprit(without, p.total.plus(outside), afterPass)}
 
 	cache := map[tally]fit{} // most hypotheses divide the runs as their neighbours do
 	for c := 1; c <= p.top; c++ {
@@ -212,7 +219,7 @@ func (p *posterior) fitHypotheses(outside runs) {
 			}
 		}
 		if _, ok := cache[bad]; !ok {
-			cache[bad] = fitRates(withCulprit, bad.plus(outside.tally), p.total.tally.minus(bad))
+			cache[bad] = fitRates(with, bad.plus(outside.tally), p.total.tally.minus(bad))
 		}
 		p.fits = append(p.fits, cache[bad])
 	}
@@ -220,7 +227,7 @@ func (p *posterior) fitHypotheses(outside runs) {
 	// One failure refutes noneFail.
 	logLikelihood := math.Inf(-1)
 	if p.total.failed == 0 {
-		logLikelihood = fitRates(withCulprit, outside.tally, p.total.tally).logLikelihood
+		logLikelihood = fitRates(with, outside.tally, p.total.tally).logLikelihood
 	}
 	p.fits = append(p.fits, fit{logLikelihood: logLikelihood})
 }

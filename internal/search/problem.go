@@ -11,12 +11,13 @@ type problem struct {
 	stats     []*mixStats  // set by turnTo
 	forbidden map[int]bool // must not be run
 	prior     []float64    // its weight as the culprit; nil weighs all alike
-	guide     []float64    // replaces prior in choosing probes, if the ends are not checked; may be nil
+	guide     []float64    // replaces prior in choosing probes; may be nil
 	dormant   []bool       // taken to change nothing, until one such point is seen to; may be nil
 
 	fix          bool    // the culprit ends the failure: it and all above it pass
 	checkEnds    bool    // run both ends before anything else
 	final        bool    // the solution will be reported, so its two sides are run repeatedly
+	trusting     bool    // results are taken at face value, unless they contradict each other
 	allowedError float64 // the chance of a wrong solution at which to stop
 }
 
@@ -41,7 +42,7 @@ func (q *problem) showsChange(runs runs) bool {
 
 // turnTo makes q the problem from which idle lanes are filled.
 func (t *tester) turnTo(q *problem) {
-	for _, mix := range q.mixes {
+	for _, mix := range q.mixes[len(q.stats):] {
 		q.stats = append(q.stats, t.statsOf(mix))
 	}
 	t.ahead = q
@@ -49,8 +50,14 @@ func (t *tester) turnTo(q *problem) {
 
 // locate probes until a problem is solved or the search is stopped.
 func (t *tester) locate(q *problem) solution {
-	t.turnTo(q)
+	return t.locateAnew(func() *problem { return q })
+}
+
+// locateAnew is locate for a problem whose points depend on the probes so far, and which is posed again after each.
+func (t *tester) locateAnew(pose func() *problem) solution {
 	for goOn := true; ; {
+		q := pose()
+		t.turnTo(q)
 		p := t.newPosterior(q)
 		next, best := p.nextProbe()
 		if next == noPoint && p.sureOf(best) {

@@ -11,7 +11,7 @@ import (
 // but not the flaky ones, so the hypothesis keeps about a sixth of its weight. Once other mixes have failed
 // many times and never passed, the flaky rows count for little, and the same pass all but refutes it.
 //
-// The priors of each table add up to 1.
+// The priors of each table that gives a confidence add up to 1.
 
 // rates is one possibility for how often the test fails on each side of the culprit.
 type rates struct{ prior, bad, good float64 }
@@ -51,6 +51,22 @@ var withoutCulprit = newTable([]rates{
 	{0.04, 0.8, 0.1},
 })
 
+// These replace the two where results are taken at face value.
+var (
+	steadyWithCulprit    = nearlySteady(withCulprit)
+	steadyWithoutCulprit = nearlySteady(withoutCulprit)
+)
+
+// nearlySteady returns a table in which the rows after the first, the steady one, count only once that is refuted.
+func nearlySteady(table []row) []row {
+	const negligible = 1e-12
+	table = slices.Clone(table)
+	for i := 1; i < len(table); i++ {
+		table[i].prior *= negligible
+	}
+	return table
+}
+
 // fit is how well one hypothesis explains the runs, and what it then expects of the next.
 type fit struct {
 	logLikelihood float64
@@ -75,8 +91,8 @@ func fitRates(table []row, bad, good tally) fit {
 }
 
 // fitWithoutCulprit fits the hypothesis that every point fails alike.
-func fitWithoutCulprit(all runs, lastPassed bool) fit {
-	f := fitRates(withoutCulprit, all.afterFailure, all.tally.minus(all.afterFailure))
+func fitWithoutCulprit(table []row, all runs, lastPassed bool) fit {
+	f := fitRates(table, all.afterFailure, all.tally.minus(all.afterFailure))
 	next := f.bad
 	if lastPassed {
 		next = f.good

@@ -24,7 +24,7 @@ func (s *axesSearch) findReleases(c cause, top Mix, allowedError float64) Result
 	r := Result{Outcome: record.Found, Confidence: c.confidence}
 	failing := top
 	for i, unit := range c.units {
-		path := s.bestPath(c, unit, failing)
+		path := s.bestPath(c, i, failing)
 		if path == nil {
 			if len(c.units) > 1 {
 				return s.wholeRange(c.confidence, c)
@@ -38,7 +38,7 @@ func (s *axesSearch) findReleases(c cause, top Mix, allowedError float64) Result
 			unitError /= 2 // the other half is for checkRevert
 		}
 		q := s.newProblem(chain(len(path)), path, unitError)
-		q.final = true
+		q.final = !s.Provisional
 
 		found := s.locate(q)
 		switch {
@@ -61,7 +61,8 @@ func (s *axesSearch) findReleases(c cause, top Mix, allowedError float64) Result
 		// One step of a path may jump over several releases.
 		jumps := slices.ContainsFunc(culprits, func(c Culprit) bool { return len(c.Candidates) > 1 })
 		axes := movedAxes(passing, failing)
-		if found.exact() && !jumps {
+		unsplit := s.halves && len(path) == 2 && len(axes) > 1
+		if found.exact() && !jumps && !unsplit {
 			fixes := s.checkRevert(&r, top, moveTo(top, axes, passing), passing, unitError)
 			if i == 0 {
 				r.Mended = fixes

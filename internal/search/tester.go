@@ -25,7 +25,8 @@ type tester struct {
 	ctx   context.Context
 	probe Probe
 
-	running []*lane // in the order started
+	tried   []triedMix // in the order in which each was first probed
+	running []*lane    // in the order started
 	ended   chan *lane
 	ahead   *problem // from which idle lanes are filled
 
@@ -33,6 +34,12 @@ type tester struct {
 	outagesInARow int
 	lastOutage    error
 	stopped       error // once it is set, no probe starts
+}
+
+// triedMix is a mix that has been probed, with whatever result.
+type triedMix struct {
+	mix   Mix
+	stats *mixStats
 }
 
 // lane is a probe that has been started.
@@ -54,9 +61,28 @@ func newTester(ctx context.Context, probe Probe, opts Options) *tester {
 		t.repeats = untimed(tally{failed: min(opts.Paid.FailingCells, maxPaid)})
 	}
 	for _, o := range opts.Known {
+		t.noteTried(o.Mix)
 		t.observe(o)
 	}
 	return t
+}
+
+func (t *tester) noteTried(mix Mix) {
+	stats := t.statsOf(mix)
+	if !stats.tried {
+		stats.tried = true
+		t.tried = append(t.tried, triedMix{mix, stats})
+	}
+}
+
+// countGivenUp returns how many mixes have been probed in vain.
+func (t *tester) countGivenUp() (count int) {
+	for _, tried := range t.tried {
+		if t.givenUp(tried.stats) {
+			count++
+		}
+	}
+	return count
 }
 
 // test probes as many of the mixes as there are lanes for, and reports whether the search may go on. It returns when
@@ -128,6 +154,7 @@ func (t *tester) collect(l *lane) {
 	case l.err == nil:
 		t.probes++
 		t.outagesInARow = 0
+		t.noteTried(l.mix)
 		t.observe(Observation{Mix: l.mix, Result: l.result})
 	case l.cancelled, t.ctx.Err() != nil:
 	case errors.Is(l.err, ErrBudget):
@@ -137,6 +164,7 @@ func (t *tester) collect(l *lane) {
 		}
 	default:
 		// One release may be unreachable while the rest are not, so one outage does not stop the search.
+		t.noteTried(l.mix)
 		t.statsOf(l.mix).unreachable = true
 		t.lastOutage = l.err
 		t.outagesInARow++
