@@ -75,6 +75,7 @@ func (t tool) check(ctx context.Context) record.Check {
 var sourceFixes = map[matrix.SourceKind]string{
 	matrix.SourceConda:   "check the package's name, `channels`, and the mirror in your conda settings",
 	matrix.SourceMaven:   "check the coordinates and the mirror in Maven's settings.xml, or give the source a `url`",
+	matrix.SourcePyPI:    "check the package's name and the index in pip's settings, or give the source a `url`",
 	matrix.SourceGit:     "check the repository's URL and `tag`, and git's credentials for it",
 	matrix.SourceGitHub:  "check the repository's name, and set GITHUB_TOKEN",
 	matrix.SourceImage:   "check the image's name, and log in to its registry",

@@ -61,6 +61,7 @@ const (
 	SourceList    SourceKind = "list"
 	SourceConda   SourceKind = "conda"
 	SourceMaven   SourceKind = "maven"
+	SourcePyPI    SourceKind = "pypi"
 	SourceGit     SourceKind = "git"
 	SourceGitHub  SourceKind = "github"
 	SourceImage   SourceKind = "image"
@@ -74,7 +75,7 @@ type Source struct {
 	List        []string // of SourceList
 	Dates       map[string]time.Time
 	Tag         TagFormat // of git, GitHub and image tags
-	URL         string    // a Maven repository, a conda channel or a GitHub API
+	URL         string    // a Maven repository, a conda channel, a Python index or a GitHub API
 	Prereleases bool
 	Timeout     time.Duration
 }

@@ -7,6 +7,7 @@ import (
 
 	"gopkg.in/yaml.v3"
 
+	"faultline/internal/record"
 	"faultline/internal/version"
 )
 
@@ -139,7 +140,7 @@ func (p *parser) tagTo(to *TagFormat) func(*yaml.Node) {
 	}
 }
 
-var sourceKinds = []SourceKind{SourceConda, SourceMaven, SourceGit, SourceGitHub, SourceImage, SourceCommand}
+var sourceKinds = []SourceKind{SourceConda, SourceMaven, SourcePyPI, SourceGit, SourceGitHub, SourceImage, SourceCommand}
 
 func (p *parser) source(n *yaml.Node, git *Git) *Source {
 	s := &Source{}
@@ -178,15 +179,22 @@ func (p *parser) source(n *yaml.Node, git *Git) *Source {
 	switch {
 	case len(p.List) > before:
 	case s.Kind == "":
-		p.errorf(n, "`releases` is a list, or names one source: conda, maven, git, github, image or command")
+		p.errorf(n, "`releases` is a list, or names one source: conda, maven, pypi, git, github, image or command")
 	case s.Kind == SourceMaven && !hasTwoParts(s.Name, ":"):
 		p.errorf(n, "write Maven coordinates as group:artifact, not %q", s.Name)
 	case s.Kind == SourceGitHub && !hasTwoParts(s.Name, "/"):
 		p.errorf(n, "write a GitHub repository as owner/name, not %q", s.Name)
+	case s.Kind == SourcePyPI && !isPythonName(s.Name):
+		p.errorf(n, "write a Python package's name alone, as in numpy, not %q", s.Name)
 	case strings.HasPrefix(s.Name, "-"):
 		p.errorf(n, "%q is an option, not a name", s.Name)
 	}
 	return s
+}
+
+func isPythonName(text string) bool {
+	_, err := record.ParsePackageName(record.PyPI.Name(text))
+	return err == nil
 }
 
 func hasTwoParts(text, separator string) bool {

@@ -43,6 +43,7 @@ var sources = map[matrix.SourceKind]func(context.Context, Query) ([]Release, err
 	matrix.SourceList:    fromList,
 	matrix.SourceConda:   fromConda,
 	matrix.SourceMaven:   fromMaven,
+	matrix.SourcePyPI:    fromPyPI,
 	matrix.SourceGit:     fromGit,
 	matrix.SourceGitHub:  fromGitHub,
 	matrix.SourceImage:   fromImage,
