@@ -179,6 +179,7 @@ profiles:
     cover: all
     bisect: commits
     strict: true
+    refresh: true
 
   # For each example, a cell that passes and, where there is one, the cell that shows its failure.
   incidents:

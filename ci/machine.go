@@ -12,8 +12,8 @@ import (
 // machineOptions are the flags that say where cells run, which `run`, `bisect` and `repro` share.
 type machineOptions struct {
 	app.Machine
-	engine        string
-	anyOS, strict bool
+	engine                 string
+	anyOS, strict, refresh bool
 }
 
 func (o *machineOptions) bind(cmd *cobra.Command) {
@@ -23,6 +23,7 @@ func (o *machineOptions) bind(cmd *cobra.Command) {
 	flags.StringVar(&o.GPUs, "gpus", "", "the devices of a remote engine, as `UUID[:CAPABILITY[:DRIVER]],…`, or \"none\"")
 	flags.BoolVar(&o.anyOS, "any-os", false, "let the host engine run the cells of other systems")
 	flags.BoolVar(&o.Pull, "pull", false, "ask the registry for an image's tag even if the image is here")
+	flags.BoolVar(&o.refresh, "refresh", false, "pull images, and run Dockerfiles and setup steps again, in place of the cached ones")
 	flags.BoolVar(&o.strict, "strict", false, "a cell that this machine cannot run is an error, and a flaky one fails the run")
 	_ = cmd.RegisterFlagCompletionFunc("engine", cobra.FixedCompletions(pipelines.EngineNames(), cobra.ShellCompDirectiveNoFileComp))
 }
@@ -30,6 +31,7 @@ func (o *machineOptions) bind(cmd *cobra.Command) {
 func (o *machineOptions) parsed(cmd *cobra.Command) (engine string, machine app.Machine) {
 	o.AnyOS = ifGiven(cmd, "any-os", &o.anyOS)
 	o.Strict = ifGiven(cmd, "strict", &o.strict)
+	o.Refresh = ifGiven(cmd, "refresh", &o.refresh)
 	return o.engine, o.Machine
 }
 

@@ -23,7 +23,10 @@ var cacheFolders = []struct{ kind, glob string }{
 	{"toolchain", "host/conda/envs/*"},
 	{"setup", "setup/*"},
 	{"clone", "git/*"},
-	{"image", "images/*"},
+	{"image", "images/*.tar*"},
+	{"package-list", "images/*.json"},
+	{"refreshed", "refreshed"},
+	{"nightly", "host/kept"},
 	{"maven", "host/maven"},
 	{"sbt", "host/{coursier,sbt-boot}"},
 	{"ccache", "host/ccache"},
@@ -84,12 +87,7 @@ func listCaches(ctx context.Context, dir state.Dir, everyFolder bool) []cached {
 		names, _ := doublestar.Glob(os.DirFS(dir.Path("cache")), folder.glob)
 		for _, name := range names {
 			path := dir.Path("cache", name)
-			c := cached{record.CacheEntry{Kind: folder.kind, Name: name, Where: "state"}, func() error {
-				// The marks go first, so that what a failure leaves is never taken for whole.
-				_ = os.Remove(filepath.Join(path, "done"))
-				_ = os.Remove(filepath.Join(path, ".faultline-ready"))
-				return state.Remove(path)
-			}}
+			c := cached{record.CacheEntry{Kind: folder.kind, Name: name, Where: "state"}, func() error { return removeCached(path) }}
 			c.Bytes, c.Used = measure(path)
 			list = append(list, c)
 		}
@@ -107,6 +105,13 @@ func listCaches(ctx context.Context, dir state.Dir, everyFolder bool) []cached {
 		list = append(list, c)
 	}
 	return list
+}
+
+func removeCached(path string) error {
+	// The marks go first, so that what a failure leaves is never taken for whole.
+	_ = os.Remove(filepath.Join(path, "done"))
+	_ = os.Remove(filepath.Join(path, ".faultline-ready"))
+	return state.Remove(path)
 }
 
 // measure returns the size of a tree, and when anything in it last changed.

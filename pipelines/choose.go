@@ -123,7 +123,15 @@ func (r *Runner) open(ctx context.Context, c candidate, chosen bool) (engine.Eng
 // use makes an engine the one that runs the cells.
 func (r *Runner) use(e engine.Engine, name string) {
 	m := r.machine
-	m.Main = &sandbox.Sandbox{Engine: e, State: m.State, Env: m.Env, Scratch: m.Session.Dir, Channels: m.File.Channels, Secrets: m.Secrets}
+	m.Main = &sandbox.Sandbox{
+		Engine:   e,
+		State:    m.State,
+		Env:      m.Env,
+		Scratch:  m.Session.Dir,
+		Channels: m.File.Channels,
+		Secrets:  m.Secrets,
+		Refresh:  m.Refresh,
+	}
 	r.EngineName = name
 }
 

@@ -29,7 +29,7 @@ func TestConformance(t *testing.T) {
 		{"changed source", changedSource}, {"repeated test", repeatedTest}, {"cancel", cancel}, {"values", values},
 		{"secrets", secrets}, {"unruly", unruly}, {"conda", condaToolchain}, {"dockerfile", dockerfile},
 		{"limits", limits}, {"host settings", hostSettings}, {"borrowed conda", borrowedConda}, {"export", exportImport}, {"gpu", realGPU},
-		{"narrowed", narrowed},
+		{"narrowed", narrowed}, {"refreshed setup", refreshedSetup}, {"refreshed dockerfile", refreshedDockerfile},
 	}
 	for _, e := range engines {
 		t.Run(e.name, func(t *testing.T) {

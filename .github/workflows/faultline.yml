@@ -13,7 +13,7 @@ on:
         default: ""
       nightly:
         description: >-
-          Take the newest versions, be strict, bisect new failures and keep the history.
+          Take the newest versions, refresh images and setup steps, be strict, bisect new failures and keep the history.
           Otherwise cells run on their last green versions.
         type: boolean
         default: false
@@ -165,7 +165,10 @@ jobs:
         env:
           SHARD: ${{ matrix.shard }}
           STRICT: ${{ inputs.nightly && '--strict' || '' }}
-        run: exec faultline run -f "$FILE" --state ../state --plan ../state/plan.json --shard "$SHARD" --engine "$ENGINE" ${STRICT:+"$STRICT"}
+          REFRESH: ${{ inputs.nightly && '--refresh' || '' }}
+        run: |
+          exec faultline run -f "$FILE" --state ../state --plan ../state/plan.json --shard "$SHARD" --engine "$ENGINE" \
+            ${STRICT:+"$STRICT"} ${REFRESH:+"$REFRESH"}
       - uses: actions/upload-artifact@v7
         if: always()
         with:
@@ -249,9 +252,10 @@ jobs:
           GITHUB_TOKEN: ${{ github.token }} # for lists of releases
         run: |
           mkdir -p ../state/bisects && touch ../state/started.json
+          # This runner's cached setup steps may be older than the failure, hence --refresh.
           # 1 says that there is no single culprit, which is an answer too.
           faultline bisect -f "$FILE" --state ../state --new --cell "$CELL" --cause "$CAUSES" --profile "$PROFILE" \
-            --engine "$ENGINE" --strict --max-time "$TIME" --lanes "$LANES" || [[ $? == 1 ]]
+            --engine "$ENGINE" --strict --refresh --max-time "$TIME" --lanes "$LANES" || [[ $? == 1 ]]
       - name: Pick out this job's search, so that it overwrites no other's
         if: always()
         run: mkdir -p changed && find state/bisects -type f -newer state/started.json -exec cp {} changed \;

@@ -56,6 +56,8 @@ type Cell struct {
 	Resumed   bool      `json:"resumed,omitempty"` // taken from an interrupted run
 	Run       string    `json:"run,omitempty"`     // the ID of the run that tested it, in a merged result and in the history
 	Past      *Past     `json:"history,omitempty"`
+
+	CachedSteps []CachedStep `json:"cached_steps,omitempty"`
 }
 
 // AllFailures returns the cell's failures, also if it has only Failure, as the first release stored it.

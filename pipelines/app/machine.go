@@ -14,16 +14,19 @@ type Machine struct {
 	Pull   bool   // ask the registry for an image's tag even if the image is here
 	AnyOS  *bool  // let the host engine run the cells of other systems
 	Strict *bool  // a cell that cannot run here is an error, and a flaky one fails the run
+	// Refresh pulls images, and runs Dockerfiles and setup steps again, each once.
+	Refresh *bool
 }
 
 func (m Machine) options(engine string, profile *matrix.Profile) pipelines.Options {
 	return pipelines.Options{
-		Engine: engine,
-		Jobs:   m.Jobs,
-		GPUs:   m.GPUs,
-		Pull:   m.Pull,
-		AnyOS:  valueOr(m.AnyOS, profile.AnyOS),
-		Strict: valueOr(m.Strict, profile.Strict),
+		Engine:  engine,
+		Jobs:    m.Jobs,
+		GPUs:    m.GPUs,
+		Pull:    m.Pull,
+		AnyOS:   valueOr(m.AnyOS, profile.AnyOS),
+		Strict:  valueOr(m.Strict, profile.Strict),
+		Refresh: valueOr(m.Refresh, profile.Refresh),
 	}
 }
 
@@ -50,5 +53,12 @@ func (p *Project) openRunner(ctx context.Context, cells []matrix.Cell, o pipelin
 func (p *Project) closeRunner(runner *pipelines.Runner) {
 	if err := runner.Close(); err != nil {
 		p.say("cannot clean up, which the next run will try again: %v", err)
+	}
+}
+
+// removeReplaced keeps a refresh every night from filling the disk. The runner must be closed.
+func (p *Project) removeReplaced(ctx context.Context) {
+	if err := pipelines.RemoveReplaced(ctx, p.pipeline.State); err != nil {
+		p.say("cannot remove all the setup steps that were refreshed: %v", err)
 	}
 }

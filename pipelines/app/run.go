@@ -59,6 +59,9 @@ func (p *Project) Run(ctx context.Context, o RunOptions) (*Run, error) {
 	if err != nil {
 		return nil, err
 	}
+	if runner.Refresh {
+		defer p.removeReplaced(ctx)
+	}
 	defer p.closeRunner(runner)
 	if interrupted != nil {
 		runner.Resume(ctx, s.jobs, interrupted)

@@ -85,6 +85,9 @@ func notes(run *record.Run, causes []view.Cause) string {
 	for _, warning := range view.First(run.Warnings, maxListed) {
 		fmt.Fprintf(&b, "- **Warning:** %s\n", prose(warning))
 	}
+	if cached := view.Cached(run); cached != "" {
+		fmt.Fprintf(&b, "- %s\n", prose(cached))
+	}
 	if b.Len() == 0 {
 		return ""
 	}

@@ -53,6 +53,9 @@ func Summary(w io.Writer, run *record.Run, o Options) error {
 		p.line(p.as(record.Passed, "✓ passing again:"), " ", text.Line(names))
 	}
 	p.warnings(run)
+	if cached := view.Cached(run); cached != "" {
+		p.line(p.dim(cached))
+	}
 	if counts := moved.String(); counts != "" {
 		p.line(p.bold("Failures:"), " ", counts)
 	}

@@ -78,6 +78,7 @@ func (t *Trial) build(ctx context.Context) error {
 func ImageOf(spec *matrix.Spec) engine.Image {
 	image := engine.Image{Ref: spec.Image, Platform: spec.Platform}
 	if spec.Dockerfile != "" {
+		image.Origin = spec.Dockerfile
 		image.Secrets = spec.Secrets
 		image.Args = map[string]string{}
 		for _, arg := range spec.Args {
@@ -107,6 +108,7 @@ func (t *Trial) image(ctx context.Context) (*sandbox.Layer, error) {
 		return nil, t.explained(record.StageImage, err)
 	}
 	t.env.Digest = base.Digest
+	t.noteImage(base)
 	return &sandbox.Layer{Snapshot: base.Snapshot, Key: base.Key}, nil
 }
 
@@ -170,8 +172,8 @@ func (t *Trial) setup(ctx context.Context, base, on *sandbox.Layer, i int) (*san
 	}
 	onHost := !t.box.Engine.Traits().Images
 	layer, outcome, err := t.box.Setup(ctx, on, job, t.machine.Inputs.Step(t.spec, step, t.source.all, given, onHost))
-	if outcome.Cached {
-		t.log.say("cached")
+	if outcome.Cached && layer != nil {
+		t.noteCached("setup "+number, layer.Ran)
 	}
 	return layer, t.judge(record.StageSetup, outcome, collected, err)
 }

@@ -1,9 +1,13 @@
 package engine
 
 import (
+	"bytes"
 	"maps"
 	"os"
 	"path/filepath"
+	"strings"
+
+	"github.com/moby/buildkit/frontend/dockerfile/parser"
 
 	"faultline/internal/dockerfile"
 )
@@ -32,4 +36,25 @@ func BuildFiles(hostConfig string) map[string]string {
 		return err != nil
 	})
 	return files
+}
+
+// RefreshedDockerfile returns the Dockerfile's text with the image's Generation as an argument of each stage, which
+// makes it part of every layer's cache key. --no-cache would not do: Dagger lacks it, and Podman's next build may take
+// the older of two layers.
+func (i Image) RefreshedDockerfile() (string, error) {
+	text, err := os.ReadFile(filepath.Join(i.Context, i.Dockerfile))
+	if err != nil {
+		return "", err
+	}
+	tree, err := parser.Parse(bytes.NewReader(text))
+	if err != nil {
+		return string(text), nil //nolint:nilerr // the build reports it
+	}
+	lines := strings.Split(string(text), "\n")
+	for _, instruction := range tree.AST.Children {
+		if strings.EqualFold(instruction.Value, "FROM") {
+			lines[instruction.EndLine-1] += "\nARG FAULTLINE_GENERATION=" + i.Generation
+		}
+	}
+	return strings.Join(lines, "\n"), nil
 }

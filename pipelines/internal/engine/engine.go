@@ -16,6 +16,7 @@ import (
 	"context"
 	"io"
 	"os"
+	"time"
 
 	"faultline/pipelines/internal/gpu"
 	"faultline/pipelines/internal/tree"
@@ -61,7 +62,10 @@ type Image struct {
 	Args       map[string]string
 	Secrets    []string // names of environment variables
 	Platform   string
-	Pull       bool // ask the registry even if the image is here
+	Pull       bool   // ask the registry even if the image is here
+	Refresh    bool   // as Pull for a Ref, but the image that is here will do if that fails
+	Origin     string // where the Dockerfile is in the project, which names it from run to run
+	Generation string // of a Dockerfile: no layer of another generation is taken from a cache
 }
 
 // Base is an image that is ready to run.
@@ -69,6 +73,10 @@ type Base struct {
 	Snapshot
 	Key    string // changes when the image does
 	Digest string // a Ref that gives exactly this image
+	// Built is when a Dockerfile's image was built, if it is known to come from a cache.
+	Built time.Time
+	// NotPulled says why Refresh left an image as it was.
+	NotPulled []error
 }
 
 // Step is one run of a program.
@@ -104,6 +112,7 @@ type Terminal struct {
 type Result struct {
 	Out    map[string]string
 	Cached bool
+	Ran    time.Time // when a Cached step ran
 }
 
 // Succeeded reports whether the program's script exited 0.

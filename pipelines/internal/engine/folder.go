@@ -28,14 +28,14 @@ func (c Config) StepFolder(engine, key string) Folder {
 	return Folder(c.State.Path("cache", "setup", engine+"-"+key))
 }
 
-// Done returns what MarkDone stored, and notes the use for pruning.
-func (f Folder) Done() (note string, done bool) {
-	data, err := os.ReadFile(f.mark())
+// Done returns when MarkDone was called, and notes the use for pruning.
+func (f Folder) Done() (ran time.Time, done bool) {
+	mark, err := os.Stat(f.mark())
 	if _, missing := os.Stat(f.Tree()); err != nil || missing != nil {
-		return "", false
+		return time.Time{}, false
 	}
 	_ = os.Chtimes(string(f), time.Now(), time.Now())
-	return string(data), true
+	return mark.ModTime(), true
 }
 
 // MarkDone lets later runs use the folder.

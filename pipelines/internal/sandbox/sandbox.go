@@ -3,6 +3,7 @@
 package sandbox
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
@@ -16,6 +17,7 @@ import (
 	"faultline/internal/matrix"
 	"faultline/internal/memo"
 	"faultline/internal/redact"
+	"faultline/internal/shell"
 	"faultline/internal/state"
 	"faultline/pipelines/internal/engine"
 	"faultline/pipelines/internal/gpu"
@@ -33,6 +35,9 @@ const (
 // slack is how long after a step's time-out its engine counts as hung. It allows for moving files.
 const slack = 10 * time.Minute
 
+// keepVariable bounds the nightly builds that steps keep in the engine's cache.
+const keepVariable = "FAULTLINE_KEEP_MB"
+
 // Sandbox runs scripts in one engine.
 type Sandbox struct {
 	Engine   engine.Engine
@@ -41,19 +46,24 @@ type Sandbox struct {
 	Scratch  string // a folder of the session
 	Channels []string
 	Secrets  redact.Secrets
+	Refresh  bool // pull each image, and run each Dockerfile and setup step, once more
 
-	bases      memo.Map[string, *engine.Base]
-	setups     memo.Map[string, *Layer]
-	solved     memo.Map[string, *Toolchain]
-	installed  memo.Map[string, bool]
-	micromamba memo.Map[string, *tree.Set]
-	inImage    memo.Map[string, []manager.Found]
+	generations memo.Map[string, string]
+	bases       memo.Map[string, *engine.Base]
+	setups      memo.Map[string, *Layer]
+	solved      memo.Map[string, *Toolchain]
+	installed   memo.Map[string, bool]
+	micromamba  memo.Map[string, *tree.Set]
+	inImage     memo.Map[string, []manager.Found]
 }
 
 // Layer is a snapshot, with a key that covers all that went into it.
 type Layer struct {
 	engine.Snapshot
 	Key string
+	Ran time.Time // of a setup step that an earlier run has left in the cache
+
+	family string // of a cached setup step; see Family
 }
 
 // Job is one script with its surroundings.
@@ -124,7 +134,12 @@ func (s *Sandbox) Base(ctx context.Context, image engine.Image, timeout time.Dur
 		ctx, cancel := context.WithTimeoutCause(ctx, timeout, fmt.Errorf("the image was not ready after %v", timeout))
 		defer cancel()
 		masked := s.Secrets.Writer(log)
-		base, err := s.Engine.Base(ctx, image, masked)
+		get := s.build
+		if image.Dockerfile == "" {
+			get = s.Engine.Base
+			image.Refresh = s.Refresh && !image.Pull
+		}
+		base, err := get(ctx, image, masked)
 		if err = errors.Join(err, masked.Close()); base == nil && err == nil {
 			err = &Failure{Outcome{Code: 1}}
 		}
@@ -132,19 +147,26 @@ func (s *Sandbox) Base(ctx context.Context, image engine.Image, timeout time.Dur
 	})
 }
 
-// Setup runs a setup step, unless this or an earlier run has. Inputs is a hash of the step's own.
+// Setup runs a setup step, unless this run has or, without Refresh, an earlier one. Inputs is a hash of the step's own.
 // If the script fails there is no layer, and the next cell that needs one tries again.
 func (s *Sandbox) Setup(ctx context.Context, on *Layer, job Job, inputs string) (*Layer, Outcome, error) {
-	key := Hash(on.Key, inputs, job.Toolchain.key(), job.Packages.Key())
+	family := Hash(cmp.Or(on.family, on.Key), inputs, job.Toolchain.key(), job.Packages.Key())
 	outcome := Outcome{Cached: true}
-	layer, err := s.setups.Do(key, func() (*Layer, error) {
-		unlock, err := s.State.Lock(ctx, "setup-"+key)
+	layer, err := s.setups.Do(on.Key+family, func() (*Layer, error) {
+		unlock, err := s.State.Lock(ctx, "setup-"+family)
 		if err != nil {
 			return nil, err
 		}
 		defer unlock()
+		generation, err := s.generation(family)
+		if err != nil {
+			return nil, err
+		}
+		// Dagger's cache goes by the program too, so all runs with one key must have the same.
+		job.Packages.Refresh = generation != ""
 		var layer *Layer
-		if layer, outcome, err = s.apply(ctx, on, job, key); layer == nil && err == nil {
+		layer, outcome, err = s.apply(ctx, on, job, setupKey(on, family, generation))
+		if layer == nil && err == nil {
 			err = &Failure{outcome}
 		}
 		return layer, err
@@ -165,7 +187,7 @@ func (s *Sandbox) apply(ctx context.Context, on *Layer, job Job, key string) (la
 		step.Key = key
 		snapshot, result, err := s.Engine.Apply(ctx, on.Snapshot, step)
 		if snapshot != nil {
-			layer = &Layer{snapshot, key}
+			layer = &Layer{Snapshot: snapshot, Key: key, Ran: result.Ran, family: Family(key)}
 		}
 		return result, err
 	})
@@ -185,6 +207,9 @@ func (s *Sandbox) run(ctx context.Context, job Job, in func(context.Context, eng
 		Files: job.Files, Devices: job.Devices, Memory: job.Memory, Shm: job.Shm, Last: job.Last, Log: log, Terminal: job.Terminal,
 	}
 	step.Program, step.Inputs = job.program(s.Engine.Traits().Images)
+	if size := s.Env.Get(keepVariable); size != "" { // a container inherits no variable
+		step.Program = "export " + keepVariable + "=" + shell.Quote(size) + "\n" + step.Program
+	}
 	for _, name := range job.Secrets {
 		if s.Env.Get(name) != "" {
 			step.Secrets = append(step.Secrets, name)

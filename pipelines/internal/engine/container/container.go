@@ -91,14 +91,14 @@ func (r *runtime) Traits() engine.Traits {
 func (r *runtime) Apply(ctx context.Context, on engine.Snapshot, step engine.Step) (engine.Snapshot, engine.Result, error) {
 	parent := on.(*snapshot)
 	next := &snapshot{runtime: r, image: parent.image, folder: r.StepFolder(r.name, step.Key)}
-	tag := cachedImages + ":" + r.State.ID() + "-" + step.Key
+	tag := CachedImage(r.State, r.name, step.Key).Name
 	if step.Key == "" {
 		tag = privateImages + ":" + r.Session.ID + "-" + engine.Nonce()
 		next.private = tag
-	} else if _, done := next.folder.Done(); done {
+	} else if ran, done := next.folder.Done(); done {
 		if info, err := r.inspect(ctx, tag); err == nil {
 			next.image.ID = info.ID
-			return next, engine.Result{Cached: true}, nil
+			return next, engine.Result{Cached: true, Ran: ran}, nil
 		}
 	}
 	if err := next.folder.Fill(ctx, parent.folder, step.Files); err != nil {

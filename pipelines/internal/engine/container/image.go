@@ -14,6 +14,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/google/go-containerregistry/pkg/name"
 
@@ -23,7 +24,9 @@ import (
 
 type imageInfo struct {
 	ID           string `json:"Id"`
+	RepoTags     []string
 	RepoDigests  []string
+	Created      time.Time
 	Architecture string
 	Config       struct{ User string }
 
@@ -61,6 +64,8 @@ func (i imageInfo) digest() string {
 }
 
 func (r *runtime) Base(ctx context.Context, image engine.Image, log io.Writer) (*engine.Base, error) {
+	began := time.Now()
+	base := &engine.Base{}
 	if image.Dockerfile != "" {
 		var err error
 		if image.Ref, err = r.build(ctx, image, log); image.Ref == "" {
@@ -77,9 +82,18 @@ func (r *runtime) Base(ctx context.Context, image engine.Image, log io.Writer) (
 		if info, err = r.inspect(ctx, image.Ref); err != nil {
 			return nil, err
 		}
+	} else if image.Refresh {
+		info, base.NotPulled = r.refresh(ctx, image, info)
 	}
-	info.platform, info.base = image.Platform, info.ID
-	return &engine.Base{Snapshot: &snapshot{runtime: r, image: info}, Key: info.ID, Digest: info.digest()}, nil
+	if image.Dockerfile != "" && info.Created.Before(began.Truncate(time.Second)) {
+		base.Built = info.Created
+	}
+	info.platform = image.Platform
+	info.base = info.ID
+	base.Snapshot = &snapshot{runtime: r, image: info}
+	base.Key = info.ID
+	base.Digest = info.digest()
+	return base, ctx.Err()
 }
 
 var pulling = regexp.MustCompile(`^(Getting image source signatures|Copying |\S+: Pulling from )`)
@@ -146,8 +160,12 @@ func (r *runtime) build(ctx context.Context, image engine.Image, log io.Writer) 
 	if err != nil {
 		return "", err
 	}
-	idFile := filepath.Join(dir, "id")
-	args := []string{"build", "--force-rm", "--iidfile", idFile, "--file", filepath.Join(image.Context, image.Dockerfile)}
+	file, err := dockerfile(image, dir)
+	if err != nil {
+		return "", err
+	}
+	idFile := filepath.Join(dir, ".id")
+	args := []string{"build", "--force-rm", "--iidfile", idFile, "--file", file}
 	if image.Platform != "" {
 		args = append(args, "--platform", image.Platform)
 	}
@@ -202,15 +220,22 @@ func (r *runtime) buildSecrets(image engine.Image) ([]string, error) {
 // Local is an image that Docker or Podman has on this machine.
 type Local struct {
 	ID, Digest string
+	NotPulled  []error // as in engine.Base
 	client     client
 }
 
-// FindLocal returns the image if either runtime has it, or nil.
+// FindLocal returns the image if either runtime has it, or nil. For Refresh, that runtime pulls it first.
 func FindLocal(ctx context.Context, env environ.Env, image engine.Image) *Local {
 	for _, c := range clients(env) {
-		if info, here := c.local(ctx, image); here {
-			return &Local{info.ID, info.digest(), c}
+		info, here := c.local(ctx, image)
+		if !here {
+			continue
 		}
+		var notPulled []error
+		if image.Refresh {
+			info, notPulled = c.refresh(ctx, image, info)
+		}
+		return &Local{info.ID, info.digest(), notPulled, c}
 	}
 	return nil
 }

@@ -53,6 +53,11 @@ type Stored struct {
 	Volume  bool
 }
 
+// CachedImage returns the image in which a runtime keeps the result of a step with that key.
+func CachedImage(dir state.Dir, runtime, key string) Stored {
+	return Stored{Runtime: runtime, Name: cachedImages + ":" + dir.ID() + "-" + key}
+}
+
 // List returns the cached images of a state folder, or of all, and the shared volumes.
 func List(ctx context.Context, dir state.Dir, all bool) []Stored {
 	prefix := cachedImages + ":" + dir.ID()

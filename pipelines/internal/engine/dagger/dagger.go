@@ -17,6 +17,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	sdk "dagger.io/dagger"
 	"github.com/bmatcuk/doublestar/v4"
@@ -100,6 +101,9 @@ func (d *dagger) run(ctx context.Context, on *snapshot, step engine.Step) (ctr *
 		if result.Cached = step.Key != "" && result.Out["nonce"] != nonce; !result.Cached {
 			break
 		} else if result.Succeeded() {
+			if seconds, err := strconv.ParseInt(result.Out["ran"], 10, 64); err == nil {
+				result.Ran = time.Unix(seconds, 0)
+			}
 			return ctr, result, nil
 		}
 	}
@@ -133,7 +137,11 @@ func (d *dagger) prepare(ctx context.Context, on *snapshot, step engine.Step) (*
 		redirect = "exec 2>&1"
 	}
 	program := engine.Prelude(engine.TreePath, engine.IOPath, engine.CachePath, engine.HostConfigPath) + redirect +
-		"\nmkdir \"$fl_io/out\"; echo \"$" + nonceVariable + "\" >\"$fl_io/out/nonce\"\n" + step.Program
+		"\nmkdir \"$fl_io/out\"; echo \"$" + nonceVariable + "\" >\"$fl_io/out/nonce\"\n"
+	if step.Key != "" {
+		program += `date +%s >"$fl_io/out/ran" 2>/dev/null` + "\n"
+	}
+	program += step.Program
 	inputs := d.client.Directory().WithNewFile(engine.ProgramFile, program)
 	for _, name := range slices.Sorted(maps.Keys(step.Inputs)) {
 		inputs = inputs.WithNewFile(name, step.Inputs[name])

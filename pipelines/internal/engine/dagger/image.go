@@ -41,7 +41,11 @@ func (d *dagger) Base(ctx context.Context, image engine.Image, log io.Writer) (*
 	if image.Dockerfile != "" {
 		ctr, base.Key, err = d.build(ctx, image, log)
 	} else {
-		ctr, base.Digest, err = d.pull(ctx, image)
+		local := container.FindLocal(ctx, d.Env, image)
+		if local != nil {
+			base.NotPulled = local.NotPulled
+		}
+		ctr, base.Digest, err = d.pull(ctx, image, local)
 		base.Key = base.Digest + image.Platform
 	}
 	if ctr == nil || err != nil {
@@ -53,8 +57,8 @@ func (d *dagger) Base(ctx context.Context, image engine.Image, log io.Writer) (*
 }
 
 // pull takes the image from this machine's Docker or Podman if it is there, or else from its registry.
-func (d *dagger) pull(ctx context.Context, image engine.Image) (ctr *sdk.Container, digest string, err error) {
-	if local := container.FindLocal(ctx, d.Env, image); local != nil && !image.Pull {
+func (d *dagger) pull(ctx context.Context, image engine.Image, local *container.Local) (ctr *sdk.Container, digest string, err error) {
+	if local != nil && !image.Pull {
 		dir, err := d.State.Make("cache", "images")
 		if err != nil {
 			return nil, "", err
@@ -99,7 +103,15 @@ func (d *dagger) build(ctx context.Context, image engine.Image, log io.Writer) (
 	for _, name := range image.Secrets {
 		opts.Secrets = append(opts.Secrets, d.client.SetSecret(name, d.Env.Get(name)))
 	}
-	ctr, err := d.client.Host().Directory(image.Context, sdk.HostDirectoryOpts{NoCache: true}).DockerBuild(opts).Sync(ctx)
+	buildContext := d.client.Host().Directory(image.Context, sdk.HostDirectoryOpts{NoCache: true})
+	if image.Generation != "" {
+		text, err := image.RefreshedDockerfile()
+		if err != nil {
+			return nil, "", err
+		}
+		buildContext = buildContext.WithNewFile(image.Dockerfile, text)
+	}
+	ctr, err := buildContext.DockerBuild(opts).Sync(ctx)
 	if exec := new(sdk.ExecError); errors.As(err, &exec) {
 		_, err = fmt.Fprintf(log, "%s\n%s\n%s\n", exec.Stdout, exec.Stderr, brief(err))
 		return nil, "", err

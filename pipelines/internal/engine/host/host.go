@@ -54,8 +54,8 @@ func (h *host) Base(context.Context, engine.Image, io.Writer) (*engine.Base, err
 // Apply works in the folder where the result stays, so the absolute paths that a script writes hold.
 func (h *host) Apply(ctx context.Context, on engine.Snapshot, step engine.Step) (engine.Snapshot, engine.Result, error) {
 	next := &snapshot{folder: h.StepFolder(Name, step.Key), private: step.Key == ""}
-	if _, done := next.folder.Done(); done {
-		return next, engine.Result{Cached: true}, nil
+	if ran, done := next.folder.Done(); done {
+		return next, engine.Result{Cached: true, Ran: ran}, nil
 	}
 	result, err := h.runIn(ctx, next.folder, on.(*snapshot), step)
 	if err == nil && result.Succeeded() && !next.private {
