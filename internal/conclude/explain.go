@@ -97,11 +97,16 @@ func (d *draft) explainBaseline() {
 		d.Changes = record.Diff(green, again)
 		if len(d.Changes) == 0 {
 			d.note("nothing that is recorded has changed since the good end passed; `record:` can note more")
+		} else if names := unheld(d.Changes); names != "" {
+			d.note("nothing that can be held explains the failure; what else moved, and may: %s", names)
 		}
 		return
 	}
 	var facts []string
 	for name, text := range now.Env.Records {
+		if first, _, isLong := strings.Cut(text, "\n"); isLong {
+			text = first + " …"
+		}
 		facts = append(facts, fmt.Sprintf("record %s: %s", name, text))
 	}
 	slices.Sort(facts)
@@ -111,4 +116,19 @@ func (d *draft) explainBaseline() {
 		}
 	}
 	d.note("no earlier pass of the good end is known to compare with; it now has %s", strings.Join(facts, "; "))
+}
+
+// unheld names the first few of the changes that no probe could take back.
+func unheld(changes []record.Change) string {
+	const shown = 5
+	var names []string
+	for _, c := range changes {
+		if c.Kind != record.ProjectChange && c.Kind != record.RecordChange {
+			names = append(names, c.Name)
+		}
+	}
+	if len(names) > shown {
+		names = append(names[:shown], fmt.Sprintf("%d more", len(names)-shown))
+	}
+	return strings.Join(names, ", ")
 }

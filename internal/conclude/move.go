@@ -2,6 +2,7 @@ package conclude
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"faultline/internal/record"
@@ -15,7 +16,9 @@ type Move struct {
 	// Between lists the values that may be the first bad one. It is nil if they are commits that nobody listed.
 	Between []string
 	// Commits says that one side is a commit, and that the commits up to the other side are yet to be searched.
-	Commits  bool
+	Commits bool
+	// Coarse says that it stands for many changes, which are yet to be told apart: all packages, or a package's releases.
+	Coarse   bool
 	Unlisted error // why the list of values may not be whole
 	Gaps     bool  // the values are numbered builds, and some numbers are missing
 
@@ -25,6 +28,8 @@ type Move struct {
 
 	GaveUp string // why a search inside it told no more
 	Retry  bool   // that search could not start, and a later one may
+
+	PassedWith, FailedWith map[string]string // the values of the probes on its two sides
 
 	Changes []record.Change // the parts of a change that moved as one
 	Edit    *record.Edit    // what avoids it
@@ -36,7 +41,7 @@ func (m Move) Pinpointed() bool {
 	switch {
 	case m.Skew:
 		return true
-	case !m.Exact, m.Unlisted != nil, m.Gaps:
+	case !m.Exact, m.Coarse, m.Unlisted != nil, m.Gaps:
 		return false
 	case m.Commits && m.GaveUp != "":
 		return false
@@ -51,7 +56,22 @@ func (m Move) culprit() record.Culprit {
 	if !m.Pinpointed() && m.GaveUp == "" {
 		m.Candidates = m.Between
 	}
-	return m.Culprit
+	return withoutBuilds(m.Culprit)
+}
+
+// withoutBuilds names the sides of a conda package by their versions alone, unless they differ only in their builds.
+func withoutBuilds(c record.Culprit) record.Culprit {
+	c.Because = slices.Clone(c.Because)
+	for i, inner := range c.Because {
+		c.Because[i] = withoutBuilds(inner)
+	}
+	good, _, _ := strings.Cut(c.LastGood, "=")
+	bad, _, _ := strings.Cut(c.FirstBad, "=")
+	if c.Kind == record.PackageChange && good != bad {
+		c.LastGood = good
+		c.FirstBad = bad
+	}
+	return c
 }
 
 // unfinished reports whether a source that was down kept the change from being pinpointed.
@@ -66,6 +86,9 @@ func (m Move) notes() (notes []string) {
 		add("%s go together, so they were stepped by date and not separated", strings.Join(m.Together, " and "))
 	}
 	switch {
+	case m.GaveUp != "" && m.Coarse:
+		add("the search inside %s did not come to an end: %s", m.Axis, m.GaveUp)
+	case m.Coarse:
 	case m.GaveUp != "" && m.Commits:
 		add("the commits of %s were not searched to the end: %s", m.Axis, m.GaveUp)
 	case m.GaveUp != "":

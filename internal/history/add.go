@@ -177,7 +177,17 @@ func (t *track) isLatest(e entry) bool { return t.Latest != nil && t.Latest.Cell
 // heldBack reports whether more than the project's own files differs from the cell's latest run. Passing on last
 // month's release, image or packages says nothing of today's.
 func (a *arrival) heldBack() bool {
-	return a.track.Latest != nil && slices.ContainsFunc(record.Diff(a.track.Latest.Cell, *a.cell), func(c record.Change) bool {
+	if a.track.Latest == nil {
+		return false
+	}
+	latest := a.track.Latest.Cell
+	// A run that could not install today's version of a package lacks it, which Diff does not take for a change.
+	if latest.Env != nil && a.cell.Env != nil && latest.Status.Fails() {
+		if len(floating(latest.Env.Resolved)) < len(floating(a.cell.Env.Resolved)) {
+			return true
+		}
+	}
+	return slices.ContainsFunc(record.Diff(latest, *a.cell), func(c record.Change) bool {
 		return c.Kind != record.ProjectChange && c.Kind != record.SourceChange
 	})
 }
@@ -265,9 +275,22 @@ func inputs(c *record.Cell) string {
 		env.Commit = "" // Source covers the commits that touch this example
 		env.Devices = nil
 		env.Runner = ""
+		env.RunnerImage = "" // several are in use while one is rolled out
+		env.Resolved = floating(env.Resolved)
 	}
 	data, _ := json.Marshal([]any{c.Values, env}) // strings and maps of them cannot fail
 	return hash(data)
+}
+
+// floating returns the versions that the project's files do not decide. A Maven build that fails never gets to its
+// later plugins, though it has the same inputs as one that passes.
+func floating(packages []record.Package) (versions []record.Package) {
+	for _, p := range packages {
+		if ecosystem, _ := record.SplitName(p.Name); ecosystem != record.Maven || p.Asked != "" {
+			versions = append(versions, record.Package{Name: p.Name, Version: p.Version})
+		}
+	}
+	return versions
 }
 
 func round(seconds float64) float64 { return math.Round(seconds*1000) / 1000 }

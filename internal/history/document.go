@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -13,6 +14,9 @@ import (
 )
 
 const format = 1
+
+// sinceLastGreen is the key of Past.Changes among a snapshot's Changes. No run has this ID.
+const sinceLastGreen = "green"
 
 // ErrDamaged marks a file that is not a whole history.
 var ErrDamaged = errors.New("damaged")
@@ -26,6 +30,8 @@ type document struct {
 	Packages map[string][]string         `json:"packages,omitempty"`
 	Marks    map[string][]mark           `json:"marks,omitempty"`
 	Passed   map[string]record.TestNames `json:"passed,omitempty"`
+	Resolved table[record.Package]       `json:"resolved,omitzero"`
+	Changes  table[record.Change]        `json:"changes,omitzero"`
 }
 
 // New returns an empty history.
@@ -62,6 +68,9 @@ func (d *document) unpack() error {
 		}
 		for _, s := range t.snapshots() {
 			d.unpackSnapshot(s)
+			if err := d.unpackTables(s); err != nil {
+				return fmt.Errorf("cell %q: %w", id, err)
+			}
 		}
 	}
 	return nil
@@ -80,12 +89,57 @@ func (d *document) unpackSnapshot(s *snapshot) {
 	}
 }
 
-// pack returns a copy of s whose lists of packages and of tests have moved to the document.
+func (d *document) unpackTables(s *snapshot) (err error) {
+	if s.Cell.Env != nil && s.Resolved != nil {
+		if s.Cell.Env.Resolved, err = d.Resolved.unpack(s.Resolved); err != nil {
+			return err
+		}
+	}
+	past := s.Cell.Past
+	if past == nil {
+		return nil
+	}
+	for since, places := range s.Changes {
+		changes, err := d.Changes.unpack(places)
+		switch {
+		case err != nil:
+			return err
+		case since == sinceLastGreen:
+			past.Changes = changes
+		case past.ChangesSince == nil:
+			past.ChangesSince = map[string][]record.Change{since: changes}
+		default:
+			past.ChangesSince[since] = changes
+		}
+	}
+	return nil
+}
+
+// packChanges moves the lists of changes from a copy of a snapshot to the document.
+func (d *document) packChanges(s *snapshot) {
+	past := s.Cell.Past
+	s.Changes = map[string][]byte{}
+	if past == nil {
+		return
+	}
+	if len(past.Changes) > 0 {
+		s.Changes[sinceLastGreen] = d.Changes.pack(past.Changes)
+	}
+	for _, since := range slices.Sorted(maps.Keys(past.ChangesSince)) {
+		s.Changes[since] = d.Changes.pack(past.ChangesSince[since])
+	}
+	s.Cell.Past = new(*past)
+	s.Cell.Past.Changes = nil
+	s.Cell.Past.ChangesSince = nil
+}
+
+// pack returns a copy of s whose lists of packages, changes and tests have moved to the document.
 func (d *document) pack(s *snapshot) *snapshot {
 	if s == nil {
 		return nil
 	}
 	packed := *s
+	d.packChanges(&packed)
 	if tests := s.Cell.Tests; tests != nil && tests.Passed != "" {
 		packed.Passed = hash([]byte(tests.Passed))
 		d.Passed[packed.Passed] = tests.Passed
@@ -103,6 +157,8 @@ func (d *document) pack(s *snapshot) *snapshot {
 	}
 	packed.Cell.Env = new(*s.Cell.Env)
 	packed.Cell.Env.Packages = nil
+	packed.Resolved = d.Resolved.pack(s.Cell.Env.Resolved)
+	packed.Cell.Env.Resolved = nil
 	return &packed
 }
 
@@ -131,7 +187,8 @@ func (h *History) Document() any {
 		Marks:    map[string][]mark{},
 		Passed:   map[string]record.TestNames{},
 	}
-	for id, t := range h.cells {
+	for _, id := range slices.Sorted(maps.Keys(h.cells)) { // so that the tables have the same order each time
+		t := h.cells[id]
 		packed := &track{Example: t.Example, Timeline: doc.packTimeline(t.Timeline), Latest: doc.pack(t.Latest), Green: doc.pack(t.Green)}
 		for _, s := range t.Passes {
 			packed.Passes = append(packed.Passes, doc.pack(s))

@@ -69,6 +69,9 @@ type snapshot struct {
 	// Packages stands for Cell.Env.Packages in the file, where each list is written once.
 	Packages map[string]string `json:"packages,omitempty"`
 	Passed   string            `json:"passed,omitempty"` // likewise for Cell.Tests.Passed
+	// These are places in the file's tables: of Cell.Env.Resolved, and of the changes in Cell.Past by the run that they are since.
+	Resolved []byte            `json:"resolved,omitempty"`
+	Changes  map[string][]byte `json:"changes,omitempty"`
 }
 
 func tested(s record.Status) bool { return s == record.Passed || s == record.Flaky || s.Fails() }

@@ -97,7 +97,7 @@ func TestLastGreenHoldsWhileLatestMoves(t *testing.T) {
 	}
 	want := &record.Past{
 		Trend: record.TrendNew, Since: "2", LastGreen: "1", Recent: []record.Status{record.Passed, record.Flaky},
-		Changes: []record.Change{{Name: "cccl", From: "2.5.0", To: "2.8.5"}, {Name: "package gxx", Kind: record.PackageChange, From: "13.1=a", To: "13.2=a"}},
+		Changes: []record.Change{{Name: "cccl", From: "2.5.0", To: "2.8.5"}, {Name: "conda:gxx", Kind: record.PackageChange, From: "13.1=a", To: "13.2=a"}},
 	}
 	got, _ := h.LastGreen("c0")
 	green.Cells[0].Run = "1"

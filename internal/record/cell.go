@@ -111,8 +111,9 @@ type Env struct {
 	Driver string   `json:"driver,omitempty"`
 	GPUs   []string `json:"gpus,omitempty"` // the leased devices' model names
 	// Devices, by UUID, and Runner say where the cell ran. Another of either is no change.
-	Devices []string `json:"devices,omitempty"`
-	Runner  string   `json:"runner,omitempty"`
+	Devices     []string `json:"devices,omitempty"`
+	Runner      string   `json:"runner,omitempty"`
+	RunnerImage string   `json:"runner_image,omitempty"` // as GitHub's hosted runners name it
 	// Packages are the solved conda packages as name=version=build, by step: "cell", "setup 1", ….
 	Packages map[string][]string `json:"packages,omitempty"`
 	Specs    map[string][]string `json:"specs,omitempty"`   // the `conda:` entries that they were solved from
@@ -120,7 +121,10 @@ type Env struct {
 
 	// Resolved has all that package managers gave the image and the steps, by name. The first release stored none.
 	Resolved []Package `json:"resolved,omitempty"`
-	Held     []Hold    `json:"held,omitempty"` // what --set or a bisect asked for
+	Unlisted int       `json:"unlisted,omitempty"` // how many more there are, past MaxPackages
+	Held     []Hold    `json:"held,omitempty"`     // what --set or a bisect asked for
+	// Indexes is a hash of the options by which the project tells pip, uv and conda where to look.
+	Indexes string `json:"indexes,omitempty"`
 }
 
 // Trend is how a failure stands to the cell's earlier results. A cell has the trend of its newest failure.

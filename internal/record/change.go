@@ -2,7 +2,6 @@ package record
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 	"strings"
 )
@@ -21,6 +20,7 @@ const (
 	OSChange      ChangeKind = "os"
 	DriverChange  ChangeKind = "driver"
 	GPUChange     ChangeKind = "gpu"
+	RunnerChange  ChangeKind = "runner" // the image from which a hosted runner starts
 	RecordChange  ChangeKind = "record" // the output of a `record` command
 )
 
@@ -31,10 +31,11 @@ func (k ChangeKind) MarshalText() ([]byte, error) { return []byte(cmp.Or(k, axis
 
 // Change is one difference between two runs of a cell.
 type Change struct {
-	Name string     `json:"name"` // for people: an axis, "driver", "package gxx"
+	Name string     `json:"name"` // for people: an axis, "driver", "conda:gxx"
 	Kind ChangeKind `json:"kind"`
 	From string     `json:"from"`
 	To   string     `json:"to"`
+	Via  string     `json:"via,omitempty"` // of a package: the chain that pulls it in, as in "pypi:a > pypi:b"
 }
 
 // Diff lists what differs between two runs of a cell: values first, then the environment. A fact that only one
@@ -51,7 +52,7 @@ func Diff(from, to Cell) []Change {
 			changes = append(changes, c)
 		}
 	}
-	changes = append(changes, DiffPackages(a, b)...)
+	changes = append(changes, DiffPackages(&from, &to)...)
 	// A cell that failed early ran no `record` command.
 	if len(a.Records) > 0 && len(b.Records) > 0 {
 		changes = append(changes, diffMaps(RecordChange, "record ", a.Records, b.Records)...)
@@ -61,62 +62,37 @@ func Diff(from, to Cell) []Change {
 
 // facts pairs what an environment has one of, whether it changed or not.
 func facts(a, b *Env) []Change {
-	image := Change{"image", ImageChange, a.Image, b.Image}
+	image := Change{Name: "image", Kind: ImageChange, From: a.Image, To: b.Image}
 	if a.Digest != "" && b.Digest != "" {
 		image.From = a.Digest
 		image.To = b.Digest
 	}
 	return []Change{
-		{"engine", EngineChange, a.Engine, b.Engine},
+		{Name: "engine", Kind: EngineChange, From: a.Engine, To: b.Engine},
 		image,
-		{"OS", OSChange, a.OS, b.OS},
-		{"driver", DriverChange, a.Driver, b.Driver},
-		{"GPU", GPUChange, models(a.GPUs), models(b.GPUs)},
-		{"project commit", ProjectChange, a.Commit, b.Commit},
-		{"source", SourceChange, a.Source, b.Source},
+		{Name: "OS", Kind: OSChange, From: a.OS, To: b.OS},
+		{Name: "runner image", Kind: RunnerChange, From: a.RunnerImage, To: b.RunnerImage},
+		{Name: "driver", Kind: DriverChange, From: a.Driver, To: b.Driver},
+		{Name: "GPU", Kind: GPUChange, From: models(a.GPUs), To: models(b.GPUs)},
+		{Name: "project commit", Kind: ProjectChange, From: a.Commit, To: b.Commit},
+		{Name: "source", Kind: SourceChange, From: a.Source, To: b.Source},
 	}
-}
-
-// DiffPackages lists the conda packages that differ between two environments.
-func DiffPackages(a, b *Env) (changes []Change) {
-	for _, step := range slices.Sorted(maps.Keys(a.Packages)) {
-		if len(b.Packages[step]) == 0 { // the cell failed before this step
-			continue
-		}
-		for _, c := range diffMaps(PackageChange, "package ", byName(a.Packages[step]), byName(b.Packages[step])) {
-			if step != "cell" {
-				c.Name += " (" + step + ")"
-			}
-			changes = append(changes, c)
-		}
-	}
-	return changes
 }
 
 func models(gpus []string) string {
 	return strings.Join(slices.Compact(slices.Sorted(slices.Values(gpus))), ", ")
 }
 
-// byName turns name=version=build entries into a map from name to the rest.
-func byName(packages []string) map[string]string {
-	m := make(map[string]string, len(packages))
-	for _, p := range packages {
-		name, rest, _ := strings.Cut(p, "=")
-		m[name] = rest
-	}
-	return m
-}
-
 func diffMaps(kind ChangeKind, prefix string, from, to map[string]string) []Change {
 	var changes []Change
 	for name, old := range from {
 		if old != to[name] {
-			changes = append(changes, Change{prefix + name, kind, old, to[name]})
+			changes = append(changes, Change{Name: prefix + name, Kind: kind, From: old, To: to[name]})
 		}
 	}
 	for name, added := range to {
 		if _, had := from[name]; !had && added != "" {
-			changes = append(changes, Change{prefix + name, kind, "", added})
+			changes = append(changes, Change{Name: prefix + name, Kind: kind, To: added})
 		}
 	}
 	slices.SortFunc(changes, func(a, b Change) int { return strings.Compare(a.Name, b.Name) })

@@ -20,6 +20,24 @@ type Culprit struct {
 	PullRequest string   `json:"pull_request,omitempty"` // a link, or "#N" where the host is unknown
 	Pin         string   `json:"pin,omitempty"`          // the diff, when the commit only moves a version pin
 	Line        []string `json:"line,omitempty"`         // the releases searched, from the good end to the bad
+
+	// The rest is mostly of packages.
+
+	Via  []string `json:"via,omitempty"`  // the chain that pulls it in, from the project's own dependency down
+	With []Change `json:"with,omitempty"` // the packages that are tied to it, and moved in the same step
+	// Repository is where its releases are made from, and Compare a page with the commits between the two.
+	Repository string `json:"repository,omitempty"`
+	Compare    string `json:"compare,omitempty"`
+	// Untested are the likeliest of those commits, going by their diffs alone.
+	Untested []UntestedCommit `json:"untested_commits,omitempty"`
+	Because  []Culprit        `json:"because,omitempty"` // what, inside this step, is to blame
+}
+
+// UntestedCommit is a commit that no probe has run.
+type UntestedCommit struct {
+	Commit  string `json:"commit"`
+	Subject string `json:"subject"`
+	URL     string `json:"url,omitempty"`
 }
 
 // GoodBeside returns the release on the good side of FirstBad, or of one of AlsoFirstBad.

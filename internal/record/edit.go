@@ -5,10 +5,11 @@ type Action string
 
 // The actions.
 const (
-	PinValues Action = "pin"     // give each of Terms' axes its one value
-	Exclude   Action = "exclude" // leave out the cells that match all of Terms
-	PinImage  Action = "image"   // use the image Target
-	Revert    Action = "revert"  // revert the project's commit Target
+	PinValues    Action = "pin"     // give each of Terms' axes its one value
+	Exclude      Action = "exclude" // leave out the cells that match all of Terms
+	PinImage     Action = "image"   // use the image Target
+	HoldPackages Action = "hold"    // hold each of Terms' packages at its one version
+	Revert       Action = "revert"  // revert the project's commit Target
 )
 
 // Edit is a change that would make a failing cell green.

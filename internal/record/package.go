@@ -42,6 +42,15 @@ type Package struct {
 	Held     bool     `json:"held,omitempty"`      // a hold chose its version
 }
 
+// Stage returns the stage of the package's step.
+func (p Package) Stage() Stage {
+	if p.Step == "cell" { // as the first release's toolchains have it
+		return StageBuild
+	}
+	stage, _, _ := strings.Cut(p.Step, " ")
+	return Stage(stage)
+}
+
 // HoldMode says what happens when a hold meets the project's own wishes.
 type HoldMode string
 
@@ -59,21 +68,28 @@ const (
 // Hold asks for a version of a package, if a step installs that package. Several for one name allow any of them.
 type Hold struct {
 	Name    string   `json:"name"`
-	Version string   `json:"version,omitempty"` // for conda, the build may be left out
+	Version string   `json:"version,omitempty"` // for conda, the build may be left out. With none, the package is free
 	Mode    HoldMode `json:"mode"`
 	// Replaces has the versions that give way to it, where a build has several. If it is empty, that is the project's
 	// own dependency or plugin, and not what plugins depend on.
 	Replaces []string `json:"replaces,omitempty"`
 	Asked    string   `json:"asked,omitempty"` // as in the Package that it keeps
 	Step     string   `json:"step,omitempty"`  // setup steps before this one need not know of it
-	Commit   *Commit  `json:"commit,omitempty"`
+	// Commit is never read from a file, since it makes a step run what it names.
+	Commit *Commit `json:"-"`
+}
+
+// Allows reports whether a version is the one that the hold asks for, or one of its builds.
+func (h Hold) Allows(version string) bool {
+	snapshot, isSnapshot := strings.CutSuffix(h.Version, "SNAPSHOT")
+	return version == h.Version || strings.HasPrefix(version, h.Version+"=") || isSnapshot && strings.HasPrefix(version, snapshot)
 }
 
 // Commit is a state of a package's source that is built in the place of a release.
 type Commit struct {
-	URL     string `json:"url"`
-	Hash    string `json:"hash"`
-	Install string `json:"install,omitempty"` // the script that builds it, unless the package manager can
+	URL     string
+	Hash    string
+	Install string // the script that builds it, unless the package manager can
 }
 
 // SplitName returns a package's ecosystem, and what that calls it.

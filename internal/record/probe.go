@@ -19,6 +19,8 @@ type Probe struct {
 	Reused bool              `json:"reused,omitempty"` // known from a matrix run, and not run again
 	Shared bool              `json:"shared,omitempty"` // run once for several bisects, and counted in each
 	Log    string            `json:"log,omitempty"`
+	// Refused has the packages that it could not get as it asked for them, or not together.
+	Refused []string `json:"refused,omitempty"`
 
 	Fresh bool `json:"fresh,omitempty"` // it had a build of its own, and did not test an earlier probe's again
 	Tests int  `json:"tests,omitempty"` // how many tests it was asked to run, if not all

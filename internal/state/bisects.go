@@ -18,7 +18,7 @@ import (
 //
 //	KEY.json    the bisect as it stood when a process last began or ended work on it
 //	KEY.jsonl   the log of its probes, from which a reader adds those that came later
-//	KEY/        what the probes printed and left
+//	KEY/        what the probes printed and left, and the packages that they got
 
 // keptBisects is how long a stored bisect outlives its last use.
 const keptBisects = 90 * 24 * time.Hour
@@ -30,6 +30,11 @@ type Bisect struct {
 	ID   string      `json:"id,omitempty"`
 	Good record.Cell `json:"good"`
 	Bad  record.Cell `json:"bad"`
+	// The packages that the user gave the ends, in one order.
+	GoodHolds []record.Hold `json:"good_holds,omitempty"`
+	BadHolds  []record.Hold `json:"bad_holds,omitempty"`
+	// Unavailable has the packages that can no longer be had as the good end had them.
+	Unavailable []string `json:"unavailable,omitempty"`
 	// Source sums up the example as it was probed. If that changes, the probes no longer hold.
 	Source string `json:"source"`
 	Head   string `json:"head,omitempty"` // what the probes call the project's work tree
@@ -142,6 +147,24 @@ func (d Dir) LogProbe(key string, b *Bisect, p LoggedProbe) error {
 	p.Ended = time.Now().UTC()
 	b.add(p)
 	return appendToLog(d.bisectFile(key, ".jsonl"), p)
+}
+
+func (d Dir) probePackages(key, probe string) string {
+	return d.Path(BisectFolder(key), probe+".packages.json")
+}
+
+// SaveProbePackages stores what one of a bisect's probes got.
+func (d Dir) SaveProbePackages(key, probe string, packages []record.Package) error {
+	if _, err := d.Make(BisectFolder(key)); err != nil {
+		return err
+	}
+	return WriteJSON(d.probePackages(key, probe), packages)
+}
+
+// ProbePackages returns what SaveProbePackages stored, if it is still there.
+func (d Dir) ProbePackages(key, probe string) (packages []record.Package, known bool) {
+	data, err := os.ReadFile(d.probePackages(key, probe))
+	return packages, err == nil && json.Unmarshal(data, &packages) == nil
 }
 
 // PruneBisects removes the bisects of failures that have not been seen for a long time.

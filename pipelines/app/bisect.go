@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"maps"
 	"slices"
 	"strings"
 
@@ -90,8 +89,8 @@ func (p *Project) ends(ctx context.Context, o BisectOptions) (ends bisect.Ends, 
 		return ends, asInput(err)
 	case o.GoodCommit != "":
 		ends.GoodCommit, err = p.pipeline.Commit(ctx, o.GoodCommit)
-	case maps.Equal(ends.Good.Record().Values, ends.Bad.Record().Values):
-		err = pipelines.InputErrorf("both ends are %s; give an axis one value in --good and another in --bad", ends.Bad)
+	case !ends.Differ():
+		err = pipelines.InputErrorf("both ends are %s; give an axis or a package one value in --good and another in --bad", ends.Bad)
 	}
 	return ends, err
 }

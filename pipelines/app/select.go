@@ -1,6 +1,7 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -19,7 +20,7 @@ type Selection struct {
 	Profile   string
 	Examples  []string
 	Only      []string // rules such as "jdk=17", which a cell must match
-	Set       []string // values such as "cccl=2.8.5", which need not be listed
+	Set       []string // values such as "cccl=2.8.5" or "pypi:numpy=1.26.4", which need not be listed
 	Cover     string   // "2" is the fewest cells that hold every pair of values; "all" is every cell
 	MaxCells  int
 	Extremes  bool   // under Cover, keep the all-oldest and all-newest cells
@@ -123,7 +124,9 @@ func (p *Project) fromMatrix(ctx context.Context, s *selected, o Selection) (err
 			warning := fmt.Sprintf("the history has no green run for %d of the cells, which take the newest versions", loose)
 			s.run.Warnings = append(s.run.Warnings, warning)
 		}
+		s.run.Warnings = append(s.run.Warnings, p.pipeline.KeepOwnVersions(ctx, s.jobs, s.plan.Cells)...)
 	}
+	o.holdSetPackages(p.file, s.jobs)
 	return ctx.Err()
 }
 
@@ -186,13 +189,31 @@ func (o Selection) parse(file *matrix.File, profile *matrix.Profile) (sel matrix
 		return sel, nil
 	}
 	values, err := file.ParseAssignments(strings.Join(o.Set, ","))
-	if err == nil {
-		sel, err = file.Set(sel, values)
+	if axes, _ := matrix.SplitPackages(values); len(axes) > 0 {
+		sel, err = file.Set(sel, axes)
 	}
 	if err != nil {
 		return sel, fmt.Errorf("--set: %w", err)
 	}
 	return sel, nil
+}
+
+// holdSetPackages holds every job at the packages that --set names.
+func (o Selection) holdSetPackages(file *matrix.File, jobs []pipelines.Job) {
+	values, _ := file.ParseAssignments(strings.Join(o.Set, ",")) // parse has reported any mistake
+	_, packages := matrix.SplitPackages(values)
+	var holds []record.Hold
+	for _, a := range packages {
+		holds = append(holds, record.Hold{Name: a.Key, Version: a.Text, Mode: record.Require})
+	}
+	if holds == nil {
+		return
+	}
+	for i := range jobs {
+		env := *cmp.Or(jobs[i].Pins.Env, &record.Env{})
+		env.Held = holds
+		jobs[i].Pins.Env = &env
+	}
 }
 
 func parseShard(text string) (index, count int, err error) {

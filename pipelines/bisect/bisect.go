@@ -11,6 +11,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"time"
 
 	"faultline/internal/matrix"
@@ -66,6 +67,11 @@ func (b *Bisector) Between(ctx context.Context, ends Ends, past Past) (record.Bi
 		bad:  ends.Bad.Record(),
 		past: past,
 	}
+	if ends.packages != nil {
+		req.key = storeKey(req.key, fmt.Sprint(ends.packages.good, ends.packages.bad))
+		req.goodHolds = ends.packages.good
+		req.badHolds = ends.packages.bad
+	}
 	if ends.Test != "" {
 		req.key = storeKey(req.key, ends.Test)
 		req.test = matrix.NewTestGlob(ends.Test)
@@ -86,6 +92,8 @@ type request struct {
 	once      bool             // a finished result stands
 	test      *matrix.TestGlob // chooses among the bad end's failures, if it has not run yet
 	shared    borrower
+	// The packages that the user names.
+	goodHolds, badHolds []record.Hold
 
 	failing   []string           // the IDs of the cause's cells
 	tried     []string           // the bad cell of each earlier try
@@ -164,17 +172,19 @@ func (b *Bisector) resumeOrBegin(ctx context.Context, req request, stored *state
 			stored.Result.EarlierCost = stored.Result.Cost
 		}
 		// If the file or the example no longer fits the stored probes, they are dropped.
-		if c, err := b.open(ctx, stored); err == nil {
+		if c, err := b.open(ctx, req.key, stored); err == nil {
 			return c, true, nil
 		}
 	}
-	c, err = b.open(ctx, &state.Bisect{
-		Good:    req.good,
-		Bad:     req.bad,
-		Begun:   time.Now().UTC(),
-		Failing: req.failing,
-		Tried:   req.tried,
-		Result:  req.blank(),
+	c, err = b.open(ctx, req.key, &state.Bisect{
+		Good:      req.good,
+		Bad:       req.bad,
+		GoodHolds: req.goodHolds,
+		BadHolds:  req.badHolds,
+		Begun:     time.Now().UTC(),
+		Failing:   req.failing,
+		Tried:     req.tried,
+		Result:    req.blank(),
 	})
 	if err != nil {
 		return nil, false, err
@@ -184,7 +194,7 @@ func (b *Bisector) resumeOrBegin(ctx context.Context, req request, stored *state
 }
 
 // open finds the suspects of a new or a stored bisect. It keeps the probes, and drops what was concluded from them.
-func (b *Bisector) open(ctx context.Context, stored *state.Bisect) (*suspect.Case, error) {
+func (b *Bisector) open(ctx context.Context, key string, stored *state.Bisect) (*suspect.Case, error) {
 	good, err := b.runner.File.CellOf(stored.Good)
 	if err != nil {
 		return nil, err
@@ -203,7 +213,7 @@ func (b *Bisector) open(ctx context.Context, stored *state.Bisect) (*suspect.Cas
 	stored.Source = source
 	stored.Depth = string(b.Depth)
 	stored.Target = b.Confidence
-	c := &suspect.Case{Runner: b.runner, Stored: stored, ToCommits: b.Depth == matrix.ToCommits}
+	c := &suspect.Case{Runner: b.runner, Key: key, Stored: stored, ToCommits: b.Depth == matrix.ToCommits}
 	c.Ends = cell.Ends{Good: good, Bad: bad}
 	c.Find(ctx)
 	old := stored.Result

@@ -58,17 +58,14 @@ func newDriver(top *suspect.Set, prober prober, log *probeLog, o Options) *drive
 }
 
 // search gives package search the set, what is left of the budget, and the probes so far.
-func (d *driver) search(ctx context.Context, set *suspect.Set, confidence float64) (found search.Result, err error) {
-	o := search.Options{
-		Confidence: confidence,
-		MaxProbes:  d.probesLeft,
-		Deadline:   d.deadline,
-		Lanes:      d.lanes,
-		Paid:       d.paid,
-		Costs:      d.costs,
-		Picked:     d.pickedFailures,
-		Known:      d.observations(set),
-	}
+func (d *driver) search(ctx context.Context, set *suspect.Set, o search.Options) (found search.Result, err error) {
+	o.MaxProbes = d.probesLeft
+	o.Deadline = d.deadline
+	o.Lanes = d.lanes
+	o.Paid = d.paid
+	o.Costs = d.costs
+	o.Picked = d.pickedFailures
+	o.Known = d.observations(set)
 	if d.probesLeft == 0 { // which would mean no limit
 		o.Deadline = time.Unix(0, 0)
 	}
@@ -83,7 +80,11 @@ func (d *driver) search(ctx context.Context, set *suspect.Set, confidence float6
 	if history, isHistory := set.History(); isHistory {
 		found = search.Commits(ctx, history.Graph(), probe, o)
 	} else {
-		found, err = search.Axes(ctx, set.Space(), probe, o)
+		space := set.Space()
+		if space.Scores != nil {
+			space.Ties = d.ties(set)
+		}
+		found, err = search.Axes(ctx, space, probe, o)
 	}
 	d.buildDoubt += found.BuildDoubt
 	return found, err

@@ -5,12 +5,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
+	"reflect"
 	"slices"
 	"strings"
 
 	"faultline/internal/matrix"
 	"faultline/internal/record"
-	"faultline/internal/search"
 	"faultline/internal/version"
 	"faultline/pipelines"
 )
@@ -25,15 +26,48 @@ type Ends struct {
 	GoodCommit string
 	// Test is a glob that chooses among the bad end's failing tests.
 	Test string
+
+	packages *namedPackages // nil if the user names none
+}
+
+// namedPackages are the holds of each end, in one order.
+type namedPackages struct{ good, bad []record.Hold }
+
+// Differ reports whether anything is different at the two ends.
+func (e Ends) Differ() bool {
+	if e.packages != nil && !reflect.DeepEqual(e.packages.good, e.packages.bad) {
+		return true
+	}
+	return e.GoodCommit != "" || !maps.Equal(e.Good.Record().Values, e.Bad.Record().Values)
+}
+
+// pairPackages gives both ends each package that either names.
+func pairPackages(good, bad []matrix.Assignment) *namedPackages {
+	if len(good)+len(bad) == 0 {
+		return nil
+	}
+	versions := func(first, last []matrix.Assignment) (holds []record.Hold) {
+		byName := map[string]string{}
+		for _, a := range slices.Concat(first, last) {
+			byName[a.Key] = a.Text
+		}
+		for _, name := range slices.Sorted(maps.Keys(byName)) {
+			holds = append(holds, record.Hold{Name: name, Version: byName[name], Mode: record.Require})
+		}
+		return holds
+	}
+	return &namedPackages{good: versions(bad, good), bad: versions(good, bad)}
 }
 
 // ErrUnresolved marks an end whose floating value has a source that is down. Any other error of FindEnds is
 // the user's.
 var ErrUnresolved = errors.New("an end has no version")
 
-// FindEnds turns two lists of values into cells. An axis that one list names has that value at both ends.
+// FindEnds turns two lists of values into cells. An axis or a package that one list names has that value at both ends.
 // The rest come from the first cell that is valid at both.
 func FindEnds(ctx context.Context, p *pipelines.Project, example *matrix.Example, good, bad []matrix.Assignment) (Ends, error) {
+	good, goodPackages := matrix.SplitPackages(good)
+	bad, badPackages := matrix.SplitPackages(bad)
 	goodValues, err := endValues(ctx, p, example, good)
 	if err != nil {
 		return Ends{}, err
@@ -44,17 +78,11 @@ func FindEnds(ctx context.Context, p *pipelines.Project, example *matrix.Example
 	}
 	unset := record.Cell{Example: example.Name, Values: map[string]string{}}
 	var free []*matrix.Axis // that neither list names
-	moved := 0
 	for _, axis := range example.Axes {
 		unset.Values[axis.Name] = ""
 		if goodValues[axis.Name] == nil && badValues[axis.Name] == nil {
 			free = append(free, axis)
-		} else if goodValues[axis.Name] != nil && badValues[axis.Name] != nil {
-			moved++
 		}
-	}
-	if moved > search.MaxAxes {
-		return Ends{}, fmt.Errorf("%d axes differ between the two ends; the limit is %d", moved, search.MaxAxes)
 	}
 	blank, err := p.File.CellOf(unset)
 	if err != nil {
@@ -71,7 +99,7 @@ func FindEnds(ctx context.Context, p *pipelines.Project, example *matrix.Example
 			}
 			goodValues[axis.Name] = v
 		}
-		ends := Ends{Good: blank, Bad: blank}
+		ends := Ends{Good: blank, Bad: blank, packages: pairPackages(goodPackages, badPackages)}
 		for _, axis := range example.Axes {
 			ends.Good = ends.Good.With(axis.Name, cmp.Or(goodValues[axis.Name], badValues[axis.Name]))
 			ends.Bad = ends.Bad.With(axis.Name, cmp.Or(badValues[axis.Name], goodValues[axis.Name]))

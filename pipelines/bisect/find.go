@@ -1,7 +1,9 @@
 package bisect
 
 import (
+	"cmp"
 	"context"
+	"slices"
 
 	"faultline/internal/matrix"
 	"faultline/internal/record"
@@ -19,11 +21,16 @@ const (
 // find searches a set, checks each change that it blames, and goes on inside it as deep as the suspects lead. The
 // result is that of the set's own search, with the Confidence and the Stopped of all.
 func (d *driver) find(ctx context.Context, set *suspect.Set, confidence float64) (search.Result, []suspect.Blame, error) {
+	if set.HasCoarse() {
+		if found, blamed, sure := d.findInside(ctx, set, confidence); sure {
+			return found, blamed, nil
+		}
+	}
 	own := confidence
 	if set.Refinable() {
 		own = 1 - outerShare*(1-confidence)
 	}
-	found, err := d.search(ctx, set, own)
+	found, err := d.search(ctx, set, search.Options{Confidence: own})
 	if err != nil {
 		return found, nil, err
 	}
@@ -44,12 +51,36 @@ func (d *driver) find(ctx context.Context, set *suspect.Set, confidence float64)
 	return found, innermost, nil
 }
 
+// findInside is a cheaper find for when the culprit is a package. The search of its releases ends with two probes that
+// differ in that package alone, and confirms them. That proves it guilty however it came under suspicion, so the searches
+// around that one need only point the way. If they point wrongly, it reports false, and their probes are not lost.
+func (d *driver) findInside(ctx context.Context, set *suspect.Set, confidence float64) (search.Result, []suspect.Blame, bool) {
+	found, err := d.search(ctx, set, search.Options{Confidence: confidence, Provisional: true})
+	blamed := set.Blame(ctx, found)
+	needsProof := func(b suspect.Blame) bool { return !b.Coarse || !isSettled(found, b) }
+	if err != nil || len(blamed) == 0 || slices.ContainsFunc(blamed, needsProof) {
+		return found, nil, false
+	}
+	var innermost []suspect.Blame
+	found.Confidence = 1
+	for _, b := range blamed {
+		inside := d.refine(ctx, set, b, 1-(1-confidence)/float64(len(blamed)))
+		if slices.ContainsFunc(inside.blamed, func(inner suspect.Blame) bool { return inner.Coarse && inner.GaveUp != "" }) {
+			return found, nil, false
+		}
+		innermost = append(innermost, inside.blamed...)
+		found.Confidence = max(0, found.Confidence-inside.doubt)
+		found.Stopped = cmp.Or(found.Stopped, inside.stopped)
+	}
+	return found, innermost, true
+}
+
 // isSettled reports whether a search is sure of a change by itself, and nothing has yet given up on looking closer.
 func isSettled(found search.Result, b suspect.Blame) bool {
 	if found.Outcome != record.Found || found.Stopped != nil {
 		return false
 	}
-	return b.Pinpointed() && !b.Tied && b.GaveUp == ""
+	return (b.Pinpointed() || b.Coarse) && !b.Tied && b.GaveUp == ""
 }
 
 // refinement is what a search inside one change showed.
@@ -69,6 +100,10 @@ func (d *driver) refine(ctx context.Context, set *suspect.Set, b suspect.Blame, 
 		b.GaveUp = err.Error()
 		b.Retry = true
 		d.log.Depth = string(matrix.ToReleases) // so that the next bisect tries again
+		return refinement{blamed: []suspect.Blame{b}}
+	}
+	if len(suspects) == 0 {
+		b.GaveUp = "nothing that can be held moved inside it"
 		return refinement{blamed: []suspect.Blame{b}}
 	}
 	inner := set.Inside(b, suspects)

@@ -10,16 +10,23 @@ import (
 	"faultline/internal/search"
 	"faultline/internal/state"
 	"faultline/pipelines/internal/cell"
+	"faultline/pipelines/internal/resolved"
 )
 
 // judge compares a probe's result with the failure that is sought. If none is yet, one of the bad end's failures
 // becomes the one.
-func (d *driver) judge(a *attempt, result *record.Cell) state.LoggedProbe {
+func (d *driver) judge(a *attempt, ran *cell.Probed) state.LoggedProbe {
+	result := &ran.Cell
 	p := state.LoggedProbe{Probe: record.Probe{Values: a.values, Result: record.ProbeUntestable, Log: result.Log}}
 	sought := d.log.Result.Failure
 	passed := result.Status == record.Passed || result.Status == record.Flaky
-	switch unheld := a.spec.Pins.Unheld(result.Env); {
+	missed, unheld := a.spec.Pins.Unheld(result.Env)
+	switch {
+	case isRefused(ran, a.spec, sought):
+		p.Refused = ran.Refused
+		p.Reason = "these versions cannot be had: " + ran.Refusal
 	case unheld != "": // it is a run of something else than was asked for
+		p.Refused = missed
 		p.Reason = unheld
 	case result.Status == record.Built && a.spec.InBuild:
 		p.Result = record.ProbeGood
@@ -43,6 +50,18 @@ func (d *driver) judge(a *attempt, result *record.Cell) state.LoggedProbe {
 		}
 	}
 	return p
+}
+
+// isRefused reports whether a probe ended because a resolver refused its holds. The failure that is sought may be a
+// refusal too, but then it is of something else, such as a dependency that a release names and nobody has published.
+func isRefused(ran *cell.Probed, spec cell.ProbeSpec, sought *record.Failure) bool {
+	if len(ran.Refused) == 0 {
+		return false
+	}
+	if sought == nil || ran.Results().Find(sought) < 0 {
+		return true
+	}
+	return !sought.InTest && len(resolved.NamedIn(sought.Cause, spec.Pins.Env.Held)) > 0
 }
 
 func setAside(p *record.Probe, reason string) {

@@ -7,6 +7,7 @@ import (
 
 	"faultline/internal/record"
 	"faultline/internal/state"
+	"faultline/pipelines/internal/cell"
 )
 
 // probeLog is a bisect with the place where it is stored. If it cannot be, it goes on in memory.
@@ -21,6 +22,13 @@ func (l *probeLog) save() { l.err = cmp.Or(l.err, l.dir.SaveBisect(l.key, l.Bise
 
 func (l *probeLog) add(p state.LoggedProbe) {
 	l.err = cmp.Or(l.err, l.dir.LogProbe(l.key, l.Bisect, p))
+}
+
+// notePackages keeps what a probe got, for a later look at what differs between the two sides of a change.
+func (l *probeLog) notePackages(spec cell.ProbeSpec, ran *record.Env) {
+	if ran != nil && (len(ran.Resolved) > 0 || spec.Pins.Env != nil) {
+		l.err = cmp.Or(l.err, l.dir.SaveProbePackages(l.key, spec.Key(), ran.Resolved))
+	}
 }
 
 func (l *probeLog) failure() error {

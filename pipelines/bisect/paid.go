@@ -21,7 +21,7 @@ func greenEnd(stored *state.Bisect, past Past) record.Cell {
 // paidFor returns what matrix runs have already shown of a bisect's failure, and where the bad end's run had it.
 func paidFor(stored *state.Bisect, past Past) (paid search.Paid, failedAt []record.Place) {
 	green := greenEnd(stored, past)
-	isGoodEnd := maps.Equal(green.Values, stored.Good.Values) && green.Env != nil
+	isGoodEnd := maps.Equal(green.Values, stored.Good.Values) && green.Env != nil && stored.GoodHolds == nil
 	// A good end that the user names is run on today's files, and may be at another commit.
 	named := stored.Good.Status == ""
 	if isGoodEnd && (!named || stored.Good.Env == nil && green.Env.Source == stored.Source) {

@@ -2,6 +2,7 @@ package bisect
 
 import (
 	"context"
+	"fmt"
 	"maps"
 	"slices"
 	"time"
@@ -105,6 +106,9 @@ func (d *driver) end(a *attempt, ran cell.Probed, err error) (search.ProbeResult
 	if a.goodEnd && result.Status == record.Failed && !isGood(p.Probe) && !p.SetAside {
 		p.Baseline = &result
 	}
+	if p.Result != record.ProbeUntestable {
+		d.log.notePackages(a.spec, ran.Env)
+	}
 	d.log.add(p)
 	if a.shared == nil {
 		d.announce(p.Probe, &result)
@@ -133,7 +137,7 @@ func (d *driver) awaitsEnds(a *attempt) bool {
 
 // describe returns the log's line for a probe.
 func (d *driver) describe(a *attempt, ran cell.Probed) state.LoggedProbe {
-	p := d.judge(a, &ran.Cell)
+	p := d.judge(a, &ran)
 	p.Shared = a.shared != nil
 	p.Fresh = ran.Builds > 0
 	p.Tests = len(a.spec.Tests)
@@ -155,5 +159,28 @@ func (d *driver) announce(p record.Probe, result *record.Cell) {
 	if p.Reason != "" {
 		text += ": " + p.Reason
 	}
-	d.emit(record.Event{Kind: record.EventProbe, Cell: result, Text: text})
+	shown := *result
+	shown.Values = brief(result.Values, d.log.Result.Bad)
+	d.emit(record.Event{Kind: record.EventProbe, Cell: &shown, Text: text})
+}
+
+// brief returns a probe's values for a line of progress. Of many packages, it keeps those that are not as at the bad end,
+// or their number.
+func brief(values, badEnd map[string]string) map[string]string {
+	const shown = 3
+	packages := slices.DeleteFunc(slices.Collect(maps.Keys(values)), func(name string) bool { return !record.IsPackage(name) })
+	if len(packages) <= shown {
+		return values
+	}
+	heldBack := slices.DeleteFunc(slices.Clone(packages), func(name string) bool { return values[name] == badEnd[name] })
+	short := maps.Clone(values)
+	maps.DeleteFunc(short, func(name, _ string) bool { return record.IsPackage(name) })
+	if len(heldBack) == 0 || len(heldBack) > shown {
+		short["held back"] = fmt.Sprintf("%d of %d", len(heldBack), len(packages))
+		return short
+	}
+	for _, name := range heldBack {
+		short[name] = values[name]
+	}
+	return short
 }

@@ -256,7 +256,7 @@ func (s *lineScan) addTurn(ctx context.Context, lacking, having int) error {
 // search returns the turn between two releases, or nil if it finds none.
 func (s *lineScan) search(ctx context.Context, older, newer int) (*turn, error) {
 	set := s.set.Inside(s.blame, []suspect.Suspect{s.releases.Between(older, newer)})
-	found, err := s.driver.search(ctx, set, s.confidence)
+	found, err := s.driver.search(ctx, set, search.Options{Confidence: s.confidence})
 	if errors.Is(found.Stopped, search.ErrBadEnd) { // only a matrix run could test it
 		return nil, nil
 	}

@@ -1,8 +1,10 @@
 package bisect
 
 import (
+	"cmp"
 	"path/filepath"
 	"reflect"
+	"slices"
 
 	"faultline/internal/record"
 	"faultline/internal/state"
@@ -10,22 +12,34 @@ import (
 	"faultline/pipelines/internal/suspect"
 )
 
-// rerun says how a user can run a probe again.
-func (b *Bisector) rerun(key string, set *suspect.Set, spec cell.ProbeSpec) *record.Rerun {
-	c := set.Cell(spec)
-	rerun := &record.Rerun{Command: b.Command, Example: c.Example.Name, AnyOS: b.runner.AnyOS, Commit: spec.Pins.Project}
-	for _, binding := range c.Values {
-		if c.Example.Axis(binding.Axis.Name) != nil {
+// maxSetPackages is how many packages a command line may name.
+const maxSetPackages = 4
+
+// rerun says how a user can run the probe on one side of a change again. The value is the change's on that side.
+func (b *Bisector) rerun(c *suspect.Case, blamed suspect.Blame, spec cell.ProbeSpec, value string) *record.Rerun {
+	probed := c.Cell(spec)
+	rerun := &record.Rerun{Command: b.Command, Example: probed.Example.Name, AnyOS: b.runner.AnyOS, Commit: spec.Pins.Project}
+	for _, binding := range probed.Values {
+		if probed.Example.Axis(binding.Axis.Name) != nil {
 			rerun.Set = append(rerun.Set, binding.Axis.Name+"="+binding.Value.Name)
 		}
 	}
-	if reflect.DeepEqual(spec.Pins.Env, set.BadEnd().Pins.Env) {
+	env := *cmp.Or(spec.Pins.Env, &record.Env{})
+	env.Held = slices.Clone(env.Held)
+	for i, h := range env.Held {
+		if h.Commit != nil { // which only a bisect can build, so the release stands for it
+			env.Held[i].Commit = nil
+			env.Held[i].Version = value
+		}
+	}
+	if set, fits := asFlag(env, c, blamed.Axis); fits {
+		rerun.Set = append(rerun.Set, set...)
 		return rerun
 	}
-	// An old image or old packages have no flag, and go through a result file.
-	recorded := c.Record()
-	recorded.Env = spec.Pins.Env
-	path := b.runner.State.Path(state.BisectFolder(key), spec.Key()+".json")
+	// An old image or many old packages have no flag, and go through a result file.
+	recorded := probed.Record()
+	recorded.Env = &env
+	path := b.runner.State.Path(state.BisectFolder(c.Key), spec.Key()+".json")
 	if state.WriteJSON(path, record.Run{Format: record.Format, Cells: []record.Cell{recorded}}) != nil {
 		return rerun
 	}
@@ -35,4 +49,21 @@ func (b *Bisector) rerun(key string, set *suspect.Set, spec cell.ProbeSpec) *rec
 	rerun.Cell = recorded.ID
 	rerun.From = path
 	return rerun
+}
+
+// asFlag returns the values for --set that give a run a probe's environment. A run is taken to get by itself what the
+// bad end got.
+func asFlag(env record.Env, c *suspect.Case, blamed string) (set []string, fits bool) {
+	badEnd := c.BadEnd()
+	for _, h := range env.Held {
+		isNamed := slices.ContainsFunc(c.Stored.BadHolds, func(named record.Hold) bool { return named.Name == h.Name })
+		isOwn := h.Version != "" && !slices.Contains(h.Replaces, h.Version)
+		if isOwn && (isNamed || h.Name == blamed || h.Version != badEnd.Values[h.Name]) {
+			set = append(set, h.Name+"="+h.Version)
+		}
+	}
+	badEnv := *cmp.Or(badEnd.Pins.Env, &record.Env{})
+	badEnv.Held = nil
+	env.Held = nil
+	return set, len(set) <= maxSetPackages && reflect.DeepEqual(env, badEnv)
 }

@@ -6,6 +6,7 @@ import (
 	"faultline/internal/record"
 	"faultline/internal/state"
 	"faultline/internal/version"
+	"faultline/pipelines/internal/releases"
 )
 
 // blamed is one culprit of a stored bisect. It tells which side of the culprit a cell's result is on, from records
@@ -26,6 +27,9 @@ func (b blamed) isIn(c *record.Cell) bool {
 	case record.ImageChange:
 		return b.isInImage(c)
 	case record.PackageChange:
+		if record.IsPackage(b.Axis) {
+			return b.isInPackage(c)
+		}
 		return b.isInPackages(c)
 	}
 	return c.ID == b.bisect.Bad.ID && b.isAfterGoodEnd(c)
@@ -89,20 +93,37 @@ func (b blamed) isInImage(c *record.Cell) bool {
 	return c.Env.Digest == b.FirstBad || !isOlder && b.isAfterGoodEnd(c)
 }
 
+func (b blamed) isInPackage(c *record.Cell) bool {
+	versions := b.versionsIn(c)
+	if len(versions) == 0 { // as when it is the installation that fails
+		return c.Status.Fails() && len(b.versionsIn(&b.bisect.Bad)) == 0 && b.isAfterGoodEnd(c)
+	}
+	return slices.ContainsFunc(versions, b.isBadRelease)
+}
+
+// versionsIn returns the versions of the blamed package that a result's steps got.
+func (b blamed) versionsIn(c *record.Cell) (versions []string) {
+	if c.Env == nil {
+		return nil
+	}
+	for _, p := range c.Env.Resolved {
+		if p.Name == b.Axis && p.Step != record.ImageStep {
+			versions = append(versions, p.Version)
+		}
+	}
+	return versions
+}
+
 // isInPackages allows for the packages having moved as one: any of them may be the guilty one, so a cell must have
 // left the good end's version of each.
 func (b blamed) isInPackages(c *record.Cell) bool {
-	good := b.bisect.Good.Env
-	bad := b.bisect.Bad.Env
-	if c.Env == nil || good == nil || bad == nil {
-		return false
-	}
+	good := &b.bisect.Good
 	own := map[string]record.Change{}
-	for _, change := range record.DiffPackages(good, c.Env) {
+	for _, change := range record.DiffPackages(good, c) {
 		own[change.Name] = change
 	}
 	isLaterRun := c.ID == b.bisect.Bad.ID && b.isAfterGoodEnd(c)
-	moved := record.DiffPackages(good, bad)
+	moved := record.DiffPackages(good, &b.bisect.Bad)
 	for _, change := range moved {
 		got, hasMoved := own[change.Name]
 		if !hasMoved || got.To != change.To && !isLaterRun {
@@ -115,6 +136,9 @@ func (b blamed) isInPackages(c *record.Cell) bool {
 // isNoFurther reports whether one result that has the culprit is no further past it than another. A pass that is
 // further may have a fix, and so says nothing of the other.
 func (b blamed) isNoFurther(c, other *record.Cell) bool {
+	if own, others := b.versionsIn(c), b.versionsIn(other); own != nil && others != nil {
+		return b.compare(slices.MaxFunc(own, b.compare), slices.MaxFunc(others, b.compare)) <= 0
+	}
 	if b.Kind != record.AxisChange {
 		return c.Run <= other.Run || b.hasSameStep(c, other)
 	}
@@ -140,17 +164,22 @@ func (b blamed) hasSameStep(c, other *record.Cell) bool {
 	case record.ImageChange:
 		return c.Env.Digest == other.Env.Digest
 	case record.PackageChange:
-		return len(record.DiffPackages(c.Env, other.Env)) == 0
+		return len(record.DiffPackages(c, other)) == 0
 	}
 	return false
 }
 
 // compare orders two releases from the good side to the bad, which is from new to old if the bisect found a fix.
 func (b blamed) compare(x, y string) int {
-	if version.Compare(b.LastGood, b.FirstBad) > 0 {
-		return version.Compare(y, x)
+	order := version.Compare
+	if b.Kind == record.PackageChange {
+		ecosystem, _ := record.SplitName(b.Axis)
+		order = func(x, y string) int { return releases.Compare(ecosystem, x, y) }
 	}
-	return version.Compare(x, y)
+	if order(b.LastGood, b.FirstBad) > 0 {
+		return order(y, x)
+	}
+	return order(x, y)
 }
 
 func (b blamed) isBetweenReleases() bool {

@@ -19,6 +19,7 @@ func (b *Bisector) solve(ctx context.Context, req request, c *suspect.Case) erro
 	d := b.driverFor(req, c, prober, log)
 	var failedAt []record.Place
 	d.paid, failedAt = paidFor(c.Stored, req.past)
+	d.dropUnavailable(ctx, c)
 	found, blamed, err := d.find(ctx, d.top, b.Confidence)
 	if err != nil {
 		return errors.Join(err, log.failure())
@@ -36,14 +37,17 @@ func (b *Bisector) solve(ctx context.Context, req request, c *suspect.Case) erro
 		FailedAt:    failedAt,
 	}
 	for _, blame := range blamed {
+		if found.Stopped == nil && found.Outcome == record.Found {
+			blame = d.explain(ctx, c, blame, b.Confidence)
+		}
 		findings.Moves = append(findings.Moves, blame.WithRemedy(ctx))
 	}
 	findings.Tested = tested(c, req.past)
 	log.Result, err = conclude.Draw(log.Result, findings)
 	if len(log.Result.Culprits) > 0 && found.Stopped == nil {
 		last := blamed[len(blamed)-1]
-		log.Result.LastGoodRerun = b.rerun(req.key, d.top, last.Passing)
-		log.Result.FirstBadRerun = b.rerun(req.key, d.top, last.Failing)
+		log.Result.LastGoodRerun = b.rerun(c, last, last.Passing, last.LastGood)
+		log.Result.FirstBadRerun = b.rerun(c, last, last.Failing, last.FirstBad)
 	}
 	log.save()
 	return errors.Join(err, log.failure())

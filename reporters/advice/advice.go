@@ -71,10 +71,20 @@ func remedy(edit *record.Edit) string {
 		return "image: " + scalar(edit.Target)
 	case record.PinValues:
 		return fmt.Sprintf("values: %s  # in examples.%s", mapping, edit.Example)
+	case record.HoldPackages:
+		return fmt.Sprintf("hold: [%s]  # in examples.%s", holds(edit.Terms), edit.Example)
 	case record.Exclude:
 		return fmt.Sprintf("exclude: [%s]  # in examples.%s", mapping, edit.Example)
 	}
 	return "" // an action of a later release
+}
+
+func holds(terms []record.Term) string {
+	var entries []string
+	for _, t := range terms {
+		entries = append(entries, fmt.Sprintf("{name: %s, at: %s}", scalar(t.Axis), scalar(strings.Join(t.Values, ""))))
+	}
+	return strings.Join(entries, ", ")
 }
 
 // values writes a term's values. An exclusion of one needs no list.

@@ -133,7 +133,8 @@ func changes(changes []record.Change) string {
 	}
 	rows := [][]string{{"changed since the last green", "from", "to"}}
 	for _, c := range view.First(changes, maxListed) {
-		rows = append(rows, []string{cell(c.Name), cmp.Or(cell(view.Short(c.From)), "none"), cmp.Or(cell(view.Short(c.To)), "none")})
+		from, to := view.Sides(c)
+		rows = append(rows, []string{cell(view.ChangeName(c)), cmp.Or(cell(from), "none"), cmp.Or(cell(to), "none")})
 	}
 	return table(rows) + more(len(changes), "change")
 }

@@ -1,8 +1,10 @@
 package cell
 
 import (
+	"cmp"
 	"context"
 	"maps"
+	"reflect"
 
 	"faultline/internal/matrix"
 	"faultline/internal/record"
@@ -31,6 +33,9 @@ func (m *Machine) InputsOf(ctx context.Context, c matrix.Cell, pins Pins) (recor
 	box := m.sandboxFor(spec)
 	onHost := box != nil && !box.Engine.Traits().Images
 	in, err := m.Inputs.Cell(ctx, c, spec, source.all, inputs.Mode{LastGreen: pins.LastGreen, OnHost: onHost})
+	if pins.LastGreen && pins.Env != nil && len(pins.Env.Resolved) > 0 {
+		in.LastGreen = true
+	}
 	in.AnyOS = onHost && m.AnyOS && !isForThisOS(c, spec)
 	if pins.Project != "" {
 		in.Commit = "" // git has spoken of the work tree, and these are another commit's files
@@ -49,6 +54,8 @@ func (m *Machine) Mismatch(ctx context.Context, c matrix.Cell, pins Pins, earlie
 	switch {
 	case !maps.Equal(earlier.Result.Values, c.Record().Values):
 		return "other versions", nil
+	case !reflect.DeepEqual(earlier.Result.Env.Held, cmp.Or(pins.Env, &record.Env{}).Held):
+		return "other versions of packages", nil
 	case !recorded:
 		return m.sourceMismatch(ctx, c, pins, earlier)
 	case had.AnyOS && !m.AnyOS:

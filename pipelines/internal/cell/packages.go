@@ -3,55 +3,99 @@ package cell
 import (
 	"context"
 	"os"
+	"path"
 	"slices"
 
 	"faultline/internal/record"
 	"faultline/pipelines/internal/engine"
 	"faultline/pipelines/internal/resolved"
+	"faultline/pipelines/internal/resolved/manager"
 	"faultline/pipelines/internal/sandbox"
+	"faultline/pipelines/internal/tree"
 )
 
 // beginWatch starts a build's list of packages with those of its image, and decides what is held.
 func (t *Trial) beginWatch(ctx context.Context, image *sandbox.Layer) error {
-	if t.pins.Env != nil {
-		t.env.Held = t.pins.Env.Held
+	if err := t.chooseHolds(); err != nil {
+		return err
 	}
-	t.holds = t.env.Held
 	t.seen = resolved.Seen{}
 	found, err := t.box.ImagePackages(ctx, image)
 	t.seen.Add(record.ImageStep, found)
 	return err
 }
 
-// holdsFor leaves out what only later steps install, so that a step before them is still found in the cache.
-func (t *Trial) holdsFor(step string) []record.Hold {
-	return slices.DeleteFunc(slices.Clone(t.holds), func(h record.Hold) bool {
-		isSetup := resolved.CompareSteps(step, string(record.StageBuild)) < 0
-		return isSetup && resolved.CompareSteps(h.Step, step) > 0
-	})
+// watch makes a job see and hold packages. The last step is the one with which the cell passes.
+func (t *Trial) watch(ctx context.Context, job *sandbox.Job, step string, last bool) error {
+	job.Packages = resolved.Watch{Step: step, Holds: t.holdsFor(step), Refresh: t.machine.Refresh, Last: last}
+	for _, h := range job.Packages.Holds {
+		if h.Commit == nil || t.installingStep(h) != step {
+			continue
+		}
+		files, err := t.machine.Work.Remote(h.Commit.URL).Checkout(ctx, h.Commit.Hash)
+		if err != nil {
+			return err
+		}
+		dir := path.Join(sandbox.PrivateDir, manager.SourceDir(h.Name))
+		job.Files = append(slices.Clip(job.Files), &tree.Set{Root: files, To: dir})
+		if h.Commit.Install == "" {
+			continue
+		}
+		// Maven must find the build when it resolves. Elsewhere the build replaces what the step has installed.
+		ecosystem, _ := record.SplitName(h.Name)
+		job.Installs = append(job.Installs, sandbox.Install{Source: dir, Script: h.Commit.Install, After: ecosystem != record.Maven && !last})
+	}
+	return nil
 }
 
-func (t *Trial) watch(step string, last bool) resolved.Watch {
-	return resolved.Watch{Step: step, Holds: t.holdsFor(step), Refresh: t.machine.Refresh, Last: last}
+// installingStep returns the step that puts a commit in a package's place.
+func (t *Trial) installingStep(h record.Hold) string {
+	if h.Step == string(record.StageBuild) && t.spec.Build.Script == "" {
+		return string(record.StageTest)
+	}
+	return h.Step
 }
 
 // readNotes reads what the package managers have noted in a step's tree.
 func (t *Trial) readNotes(fetch engine.Fetch) error {
-	top, err := fetch(resolved.NotesDir + "/**")
+	dir, err := fetch(resolved.NotesDir + "/**")
 	if err != nil {
 		return err
 	}
-	tree, err := os.OpenRoot(top)
+	top, err := os.OpenRoot(dir)
 	if err != nil {
 		return nil //nolint:nilerr // a script may remove its tree
 	}
-	defer tree.Close()
-	if notes, err := tree.OpenRoot(resolved.NotesDir); err == nil {
+	defer top.Close()
+	if notes, err := top.OpenRoot(resolved.NotesDir); err == nil {
 		defer notes.Close()
 		t.seen.Read(notes.FS())
 	}
 	return nil
 }
 
-// packages returns what the cell has got so far.
-func (t *Trial) packages() []record.Package { return t.seen.Packages() }
+// recordPackages adds to an environment what the cell has got so far.
+func (t *Trial) recordPackages(env *record.Env) {
+	packages := t.seen.Packages()
+	forced := map[string]bool{}
+	for _, h := range t.holds {
+		forced[h.Name] = h.Mode != record.Prefer
+	}
+	if resolved.NeedLimits(packages) {
+		env.Indexes = t.indexes()
+	}
+	for i := range packages {
+		p := &packages[i]
+		p.Asked = t.asked(*p)
+		p.Held = forced[p.Name]
+		for j, from := range p.From {
+			p.From[j] = t.machine.Secrets.String(from)
+		}
+	}
+	if len(packages) > record.MaxPackages {
+		env.Unlisted = len(packages) - record.MaxPackages
+		packages = packages[:record.MaxPackages]
+		t.warn("only the first %d of its packages are recorded, so the other %d are neither held nor bisected", record.MaxPackages, env.Unlisted)
+	}
+	env.Resolved = packages
+}

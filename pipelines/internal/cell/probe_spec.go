@@ -3,6 +3,7 @@ package cell
 import (
 	"crypto/sha256"
 	"fmt"
+	"slices"
 
 	"faultline/internal/matrix"
 	"faultline/internal/record"
@@ -16,6 +17,7 @@ type ProbeSpec struct {
 	// Axes are set in this order, since the keys that `include` adds follow the axes.
 	Axes []AxisValue
 	Pins Pins
+	held map[string]bool // the names in Pins.Env.Held
 
 	// The rest says how it is run.
 
@@ -49,9 +51,22 @@ func (s ProbeSpec) Key() string {
 // PinnedEnv returns the environment that the probe is held to, for a suspect to add to.
 func (s *ProbeSpec) PinnedEnv() *record.Env {
 	if s.Pins.Env == nil {
-		s.Pins.Env = &record.Env{Specs: map[string][]string{}, Packages: map[string][]string{}}
+		s.Pins.Env = &record.Env{}
 	}
 	return s.Pins.Env
+}
+
+// Hold gives the probe its holds of one package, in place of any that it has.
+func (s *ProbeSpec) Hold(name string, holds ...record.Hold) {
+	env := s.PinnedEnv()
+	if s.held[name] {
+		env.Held = slices.DeleteFunc(env.Held, func(h record.Hold) bool { return h.Name == name })
+	}
+	if s.held == nil {
+		s.held = map[string]bool{}
+	}
+	s.held[name] = true
+	env.Held = append(env.Held, holds...)
 }
 
 // moves reports whether a step may differ between the probes of a bisect.

@@ -35,6 +35,9 @@ type Probed struct {
 	record.Cell
 	Builds       int     // none if it tested an earlier probe's
 	BuildSeconds float64 // the part of Seconds that came before the test
+	// Refused has the packages of the probe's holds that a resolver refused, and Refusal its words.
+	Refused []string
+	Refusal string
 }
 
 // Probe tests one cell between the ends. A cell that cannot be tested is `skipped`. An error is the infrastructure's.
@@ -61,6 +64,10 @@ func (p *Prober) Probe(ctx context.Context, spec ProbeSpec) (Probed, error) {
 	result := Probed{Cell: trial.Test(ctx)}
 	result.Builds = trial.Builds() - before
 	result.BuildSeconds = trial.buildSeconds
+	if trial.refusal != nil {
+		result.Refused = trial.refusal.Names(trial.env.Held)
+		result.Refusal = trial.refusal.Line
+	}
 	switch result.Status { //nolint:exhaustive // the rest are verdicts
 	case "":
 		result.CPUTime = trial.result.CPUTime
@@ -85,6 +92,7 @@ func (p *Prober) trial(ctx context.Context, spec ProbeSpec) (*Trial, error) {
 		return nil, err
 	}
 	trial := p.Machine.Prepare(cell, spec.Pins, p.newFolder(spec.Key()))
+	trial.isProbe = true
 	if spec.Repeat && !spec.Reuse {
 		// A cached step would give this build whatever was wrong with the last.
 		trial.repeats = spec.moves

@@ -13,6 +13,7 @@ import (
 	"faultline/internal/memo"
 	"faultline/pipelines/internal/engine"
 	"faultline/pipelines/internal/inputs"
+	"faultline/pipelines/internal/resolved"
 	"faultline/pipelines/internal/sandbox"
 	"faultline/pipelines/internal/tree"
 )
@@ -25,6 +26,7 @@ type source struct {
 	// context and dockerfile are where the image is built from.
 	context, dockerfile string
 	parts               memo.Map[string, inputs.Given]
+	limits              memo.Map[string, resolved.Limits]
 }
 
 // CheckPaths returns an error if a file that the cell names is missing.

@@ -8,6 +8,7 @@ import (
 	"path"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"faultline/internal/matrix"
@@ -26,7 +27,8 @@ import (
 func (t *Trial) build(ctx context.Context) error {
 	m := t.machine
 	t.env = record.Env{Engine: t.box.Engine.Traits().Name, Commit: cmp.Or(t.pins.Project, m.Work.Head(ctx).Commit)}
-	t.env.Runner = m.Env.Get("RUNNER_NAME") // set by GitHub Actions
+	t.env.Runner = m.Env.Get("RUNNER_NAME") // set by GitHub Actions, as are the next two
+	t.env.RunnerImage = strings.TrimSpace(m.Env.Get("ImageOS") + " " + m.Env.Get("ImageVersion"))
 	var err error
 	t.source, err = m.source(ctx, t.spec, t.pins.Project)
 	if errors.Is(err, errAbsent) {
@@ -161,9 +163,11 @@ func (t *Trial) setup(ctx context.Context, base, on *sandbox.Layer, i int) (*san
 	}
 	t.begin(record.StageSetup, number)
 	job, collected := t.job(ctx, step, &buildState{toolchain: toolchain, files: files}, false)
-	job.Packages = t.watch("setup "+number, false)
+	if err := t.watch(ctx, &job, "setup "+number, false); err != nil {
+		return nil, err
+	}
 	// A cached step cannot follow one that is not, since its key would not say what it started from.
-	if len(t.setups) > 0 || t.repeats != nil && t.repeats(step) {
+	if len(t.setups) > 0 || t.isProbedIn("setup "+number) || t.repeats != nil && t.repeats(step) {
 		layer, outcome, err := t.box.Build(ctx, on, job)
 		if layer != nil {
 			t.setups = append(t.setups, layer)
@@ -205,7 +209,9 @@ func (t *Trial) compile(ctx context.Context, on *buildState) error {
 	t.begin(record.StageBuild, "")
 	noTest := t.spec.Test.Script == ""
 	job, collected := t.job(ctx, t.spec.Build, on, noTest)
-	job.Packages = t.watch(string(record.StageBuild), noTest)
+	if err := t.watch(ctx, &job, string(record.StageBuild), noTest); err != nil {
+		return err
+	}
 	job.Timeout = t.timeout(record.StageBuild)
 	job.Records = sandbox.Records{Commands: t.spec.Record, When: sandbox.AfterFailure}
 	if noTest || t.machine.BuildOnly || t.lacksGPU() != "" { // no step follows
@@ -235,7 +241,9 @@ func (t *Trial) test(ctx context.Context) error {
 	}
 	job, collected := t.job(ctx, t.spec.Test, t.ready, true)
 	job.Records = sandbox.Records{Commands: t.spec.Record, When: sandbox.Before}
-	job.Packages = t.watch(string(record.StageTest), true)
+	if err := t.watch(ctx, &job, string(record.StageTest), true); err != nil {
+		return err
+	}
 	job.Last = t.once
 	job.Tests = t.tests
 	job.Timeout = t.timeout(record.StageTest)

@@ -28,6 +28,7 @@ type Trial struct {
 	pins    Pins
 	folder  string // for its log and artifacts, relative to the state folder
 	once    bool   // a build is tested only once, so the test may spoil it
+	isProbe bool
 	noTests bool
 	tests   []string // the only tests to run; nil runs all
 	choice  gpu.Choice
@@ -39,8 +40,6 @@ type Trial struct {
 	box      *sandbox.Sandbox
 	source   *source
 	env      record.Env
-	holds    []record.Hold
-	seen     resolved.Seen
 	ready    *buildState      // what the test starts from; nil until it is built
 	unbuilt  *buildState      // what the build starts from
 	setups   []*sandbox.Layer // those that are in no cache
@@ -51,6 +50,13 @@ type Trial struct {
 	attempts int
 	builds   int
 	hasSlot  bool
+
+	seen      resolved.Seen
+	holds     []record.Hold
+	ownLimits []resolved.Limits
+	refusal   *resolved.Refusal // that ended the last attempt
+	freed     map[string]bool   // the packages that are no longer held as in an earlier run
+	loosened  []string          // why, for each time
 
 	buildSeconds float64 // the part of the result's Seconds that came before the test
 }
@@ -119,6 +125,11 @@ func (t *Trial) Test(ctx context.Context) record.Cell {
 			t.result.Reason += "; " + end.reason // the fault says more than its consequence
 			return t.result
 		}
+		if t.loosen(end) {
+			t.Close()
+			t.attempts-- // or a pass would look like that of a flaky cell
+			continue
+		}
 		t.finish(end)
 		if end.status != record.Error || end.final {
 			return t.result
@@ -142,9 +153,12 @@ func (t *Trial) Test(ctx context.Context) record.Cell {
 func (t *Trial) finish(end *ending) {
 	end.writeTo(&t.result)
 	t.result.Attempts = t.attempts
+	for _, why := range t.loosened {
+		t.warn("%s", why)
+	}
 	if t.env.Engine != "" {
 		t.result.Env = new(t.env)
-		t.result.Env.Resolved = t.packages()
+		t.recordPackages(t.result.Env)
 	}
 }
 
@@ -170,18 +184,27 @@ func (t *Trial) runStages(ctx context.Context, last func(context.Context) error)
 	t.result.Tests = nil
 	t.result.Findings = nil
 	t.result.Warnings = nil
+	t.refusal = nil
 	err := t.logged(func() error {
-		if t.ready == nil {
-			err := t.build(ctx)
-			t.buildSeconds += secondsSince(t.started)
-			if err != nil {
-				return err
-			}
+		err := t.buildAnd(ctx, last)
+		if end, ended := errors.AsType[*ending](err); ended && (end.status == record.Failed || end.status == record.Skipped) {
+			t.refusal = t.findRefusal()
 		}
-		return last(ctx)
+		return err
 	})
 	t.result.Seconds += secondsSince(t.started)
 	return err
+}
+
+func (t *Trial) buildAnd(ctx context.Context, last func(context.Context) error) error {
+	if t.ready == nil {
+		err := t.build(ctx)
+		t.buildSeconds += secondsSince(t.started)
+		if err != nil {
+			return err
+		}
+	}
+	return last(ctx)
 }
 
 func secondsSince(start time.Time) float64 {

@@ -4,7 +4,6 @@ import (
 	_ "embed"
 	"fmt"
 	"path"
-	"slices"
 	"strings"
 
 	"faultline/internal/record"
@@ -40,10 +39,7 @@ func (w Watch) Key() string { return fmt.Sprintf("%s %q", w.Step, w.HoldFiles())
 func (w Watch) HoldFiles() map[string]string {
 	files := map[string]string{}
 	for _, m := range managers {
-		holds := slices.DeleteFunc(slices.Clone(w.Holds), func(h record.Hold) bool {
-			ecosystem, _ := record.SplitName(h.Name)
-			return ecosystem != m.Ecosystem
-		})
+		holds := OfEcosystem(w.Holds, m.Ecosystem)
 		if len(holds) == 0 || m.Hold == nil {
 			continue
 		}

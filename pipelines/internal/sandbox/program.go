@@ -60,6 +60,14 @@ func (j Job) program(inContainer bool) (program string, inputs map[string]string
 	for i, command := range j.Records.Commands {
 		inputs["record"+strconv.Itoa(i)] = command.Text + "\n"
 	}
+	for i, install := range j.Installs {
+		name := fmt.Sprintf("install-before/%d", i)
+		if install.After {
+			name = fmt.Sprintf("install-after/%d", i)
+		}
+		inputs[name+".sh"] = install.Script + "\n"
+		inputs[name+".source"] = install.Source + "\n"
+	}
 	head.WriteString(j.Packages.Prelude())
 	head.WriteString("set --")
 	if files := narrow.Files(j.Tests); files != nil {

@@ -28,8 +28,9 @@ import (
 
 // The folders of a snapshot's tree.
 const (
-	WorkDir    = "work" // the project's files
-	SourcesDir = "src"  // a folder for each axis whose value is a commit
+	WorkDir    = "work"    // the project's files
+	PrivateDir = "private" // what goes with a cell from step to step, beside them
+	SourcesDir = "src"     // a folder for each axis whose value is a commit
 )
 
 // slack is how long after a step's time-out its engine counts as hung. It allows for moving files.
@@ -80,6 +81,7 @@ type Job struct {
 	Records   Records
 	Tests     []string // the only tests to run; nil runs all
 	Packages  resolved.Watch
+	Installs  []Install
 
 	Files    []*tree.Set
 	Devices  []gpu.Device
@@ -89,6 +91,13 @@ type Job struct {
 	Log      io.Writer
 	Terminal *engine.Terminal // opens a shell in place of Script
 	Collect  func(Outcome, engine.Fetch) error
+}
+
+// Install is a script that puts a commit in a package's place. If it fails, the step cannot be tested.
+type Install struct {
+	Source string // the commit's folder in the tree
+	Script string
+	After  bool // it follows the step's own script
 }
 
 // Records are commands whose output is noted.

@@ -25,6 +25,15 @@ record() {
   done
 }
 
+# install_commits WHEN runs the scripts that build packages from their source.
+install_commits() {
+  for fl_install in "$fl_io/install-$1"/*.sh; do
+    [ -f "$fl_install" ] || return 0
+    read -r fl_source <"${fl_install%.sh}.source"
+    (export FAULTLINE_SOURCE="$fl_tree/$fl_source" && enter sh -e "$fl_install") || return 125
+  done
+}
+
 if [ "$fl_terminal" = true ]; then
   trap : INT
   if command -v bash >/dev/null; then enter bash --norc; else enter sh; fi
@@ -53,7 +62,7 @@ trap : TERM
 
 record before
 { true >"$fl_tree/started"; } 2>/dev/null # a report that is older than this is not the script's
-[ -s "$fl_io/out/status" ] || enter "$@" "$fl_io/script"
+[ -s "$fl_io/out/status" ] || { install_commits before && enter "$@" "$fl_io/script" && install_commits after; }
 fl_status=$?
 if [ ! -s "$fl_io/out/status" ]; then
   note_packages

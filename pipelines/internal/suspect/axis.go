@@ -12,7 +12,6 @@ import (
 	"faultline/internal/version"
 	"faultline/pipelines/internal/cell"
 	"faultline/pipelines/internal/git"
-	"faultline/pipelines/internal/tree"
 )
 
 // axis is an axis of the matrix file. Its values are releases, or commits if it has `git`.
@@ -133,10 +132,7 @@ func (a *axis) commitsIn(ctx context.Context, m conclude.Move, goodValue, badVal
 
 // prepare ranks commits for a search, and makes them values of the axis.
 func (a *axis) prepare(ctx context.Context, found *commits) {
-	if spec, err := a.c.Ends.Bad.Spec(); err == nil {
-		files, _ := tree.List(ctx, a.c.Runner.Machine().Work.Client, spec.Dir, string(a.c.Runner.State))
-		found.rank(ctx, clues(a.c.Stored.Result.Failure, spec.Dir, files))
-	}
+	found.rank(ctx, a.c.clues(ctx))
 	// Each commit counts as the release that it leads to.
 	release := found.reaches
 	if a.isCommit(release) {

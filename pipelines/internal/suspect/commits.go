@@ -135,6 +135,8 @@ func (c *commits) DeadEnd(ctx context.Context, found search.Result, trail []reco
 		m.GaveUp = fmt.Sprintf("every commit shows the failure, even the merge base %.12s", c.span.Base)
 	case outcome == record.BothFlaky:
 		m.GaveUp = "the commits fail some of the time on both sides"
+	case !tested && !cutShort && m.Kind == record.PackageChange:
+		m.GaveUp = "no commit could be built and tested; `upstreams` can say how to install one"
 	case !tested && !cutShort:
 		m.GaveUp = "no commit could be tested; a script finds one's files in $" + matrix.Variable(c.name+".src")
 	case outcome == record.Found && c.outside(found.Culprits[0].Candidates[0]):

@@ -2,7 +2,9 @@ package suspect
 
 import (
 	"context"
+	"slices"
 
+	"faultline/internal/conclude"
 	"faultline/internal/record"
 	"faultline/pipelines/internal/cell"
 )
@@ -10,7 +12,8 @@ import (
 // image is a tag that gave the two ends different digests.
 type image struct {
 	line
-	tag string
+	tag     string
+	changes []record.Change // of its packages
 }
 
 func findImage(_ context.Context, c *Case) {
@@ -20,8 +23,23 @@ func findImage(_ context.Context, c *Case) {
 	}
 	if good.Image == bad.Image && good.Digest != bad.Digest {
 		digests := line{name: c.freeName("image"), kind: record.ImageChange, values: []string{good.Digest, bad.Digest}}
-		c.Add(&image{digests, bad.Image})
+		c.Add(&image{digests, bad.Image, imageChanges(good, bad, c.Stored.Result.Failure)})
 	}
+}
+
+// imageChanges lists the packages that differ between two images, the likeliest first.
+func imageChanges(good, bad *record.Env, f *record.Failure) []record.Change {
+	imageOf := func(env *record.Env) *record.Cell {
+		packages := slices.DeleteFunc(slices.Clone(env.Resolved), func(p record.Package) bool { return p.Step != record.ImageStep })
+		return &record.Cell{Failure: f, Env: &record.Env{Resolved: packages}}
+	}
+	return record.DiffPackages(imageOf(good), imageOf(bad))
+}
+
+func (i *image) Moves(_ context.Context, in Interval) []conclude.Move {
+	m := i.move(in)
+	m.Changes = i.changes
+	return []conclude.Move{m}
 }
 
 func (i *image) Apply(step Step, spec *cell.ProbeSpec) {

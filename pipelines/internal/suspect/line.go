@@ -31,7 +31,7 @@ func (l *line) Moves(_ context.Context, in Interval) []conclude.Move {
 }
 
 func (l *line) move(in Interval) conclude.Move {
-	m := conclude.Move{Exact: in.Exact}
+	m := conclude.Move{Exact: in.Exact, PassedWith: in.Good, FailedWith: in.Bad}
 	m.Culprit = record.Culprit{
 		Axis:     l.name,
 		Kind:     l.kind,
@@ -47,6 +47,22 @@ func (l *line) move(in Interval) conclude.Move {
 		m.Between = l.values[from+1 : to+1]
 	}
 	return m
+}
+
+// byAge returns the values, oldest first.
+func (l *line) byAge() []string {
+	names := slices.Clone(l.values)
+	if l.fix {
+		slices.Reverse(names)
+	}
+	return names
+}
+
+// stretch returns the values from one to another, in the line's order.
+func (l *line) stretch(one, other string) []string {
+	i := slices.Index(l.values, one)
+	j := slices.Index(l.values, other)
+	return l.values[min(i, j) : max(i, j)+1]
 }
 
 func (*line) Refines(record.Culprit) bool { return false }

@@ -18,12 +18,7 @@ func links(url, hash, subject string) (commit, pull string) {
 		number = m[1] + m[2]
 		pull = "#" + number
 	}
-	m := remote.FindStringSubmatch(url)
-	if m == nil {
-		return "", pull
-	}
-	host := m[1] + m[2] + m[3]
-	site := "https://" + host + "/" + m[4]
+	host, site := siteOf(url)
 	switch {
 	case strings.Contains(host, "github") && number != "":
 		return site + "/commit/" + hash, site + "/pull/" + number
@@ -33,4 +28,30 @@ func links(url, hash, subject string) (commit, pull string) {
 		return site + "/-/commit/" + hash, pull
 	}
 	return "", pull
+}
+
+// siteOf returns a repository's host and its page, or nothing for a local one.
+func siteOf(url string) (host, site string) {
+	m := remote.FindStringSubmatch(url)
+	if m == nil {
+		return "", ""
+	}
+	host = m[1] + m[2] + m[3]
+	return host, "https://" + host + "/" + m[4]
+}
+
+// compareLink returns the page with the commits between two revisions, if both and the host are known.
+func compareLink(url, good, bad string, goodIsNewer bool) string {
+	revisions := good + "..." + bad
+	if goodIsNewer {
+		revisions = bad + "..." + good
+	}
+	switch host, site := siteOf(url); {
+	case good == "" || bad == "" || good == bad:
+	case strings.Contains(host, "github"):
+		return site + "/compare/" + revisions
+	case strings.Contains(host, "gitlab"):
+		return site + "/-/compare/" + revisions
+	}
+	return ""
 }

@@ -7,52 +7,173 @@ import (
 	"faultline/internal/conclude"
 	"faultline/internal/record"
 	"faultline/pipelines/internal/cell"
+	"faultline/pipelines/internal/resolved"
 )
 
-// The two values of packages.
+// Packages are searched from the outside in:
+//
+//	drift            all that floats, as in the good run or as in the bad    packages.go
+//	family           a package, with those that are tied to it               family.go
+//	packageReleases  its releases between the two runs                       package_releases.go
+//	commits          those between two of them                               package_source.go
+//
+// The first is needed only if something else moved too, such as an axis. That brings its own packages along, which no
+// probe must undo. Which of those is to blame is asked afterwards (because.go).
+
+// The two values of drift.
 const (
 	oldPackages = "old"
 	newPackages = "new"
 )
 
-// packages is all that conda solved differently for the same `conda:` entries. They move as one.
-type packages struct {
+// drift is the packages that moved by themselves. Each side holds them as `--versions last-green` would.
+type drift struct {
 	line
+	c         *Case
 	good, bad *record.Env
-	drifted   []string // the steps of the cell that got other packages
 }
 
 func findPackages(_ context.Context, c *Case) {
+	findNamedPackages(c)
 	good, bad, known := c.environments()
-	if !known || good.Image != bad.Image || good.Engine != bad.Engine {
+	// Two cells of one run differ in their axes, and all else follows from that.
+	if !known || good.Engine != bad.Engine || c.Stored.Good.Run == c.Stored.Bad.Run {
 		return
 	}
-	p := &packages{good: good, bad: bad}
-	p.line = line{name: c.freeName("packages"), kind: record.PackageChange, values: []string{oldPackages, newPackages}}
-	for step, specs := range bad.Specs {
-		if slices.Equal(good.Specs[step], specs) && !slices.Equal(good.Packages[step], bad.Packages[step]) {
-			p.drifted = append(p.drifted, step)
+	old, now := record.PackageLists(good, bad)
+	for _, name := range c.Stored.Unavailable {
+		c.Notes = append(c.Notes, name+" can no longer be had as the good end had it, so no probe could take it back")
+	}
+	d := &drift{c: c, good: withPackages(good, old), bad: withPackages(bad, now)}
+	moves := c.holdable(old, now)
+	if len(c.suspects) == 0 {
+		for _, f := range c.families(moves, old, now, record.Require) {
+			c.Add(f)
+		}
+		return
+	}
+	if d.movesAny(moves) {
+		d.line = line{name: c.freeName("packages"), kind: record.PackageChange, values: []string{oldPackages, newPackages}}
+		c.Add(d)
+	}
+}
+
+// HasDriftedPackages reports whether the suspects are packages that moved between two runs.
+func (c *Case) HasDriftedPackages() bool {
+	return slices.ContainsFunc(c.suspects, func(s Suspect) bool {
+		f, isFamily := s.(*family)
+		return isFamily && !f.isNamed
+	})
+}
+
+func withPackages(env *record.Env, packages []record.Package) *record.Env {
+	env = new(*env)
+	env.Resolved = packages
+	return env
+}
+
+// holdable returns the moves that a probe can take back. A package that came or went is moved by what pulls it in.
+func (c *Case) holdable(old, now []record.Package) []record.PackageMove {
+	return slices.DeleteFunc(record.ComparePackages(old, now), func(m record.PackageMove) bool {
+		if m.InImage() || len(m.Old) == 0 || slices.Contains(c.Stored.Unavailable, m.Name) {
+			return true
+		}
+		return len(m.New) == 0 && !c.mayHaveFailedToInstall(m.From())
+	})
+}
+
+// mayHaveFailedToInstall reports whether the bad end may lack a package because its newest version could not be installed.
+func (c *Case) mayHaveFailedToInstall(p record.Package) bool {
+	f := c.Stored.Result.Failure
+	ecosystem, _ := record.SplitName(p.Name)
+	if f == nil || f.InTest || ecosystem == record.Maven && p.Asked == "" {
+		return false
+	}
+	return p.Stage() == f.Stage || ecosystem == record.Conda && f.Stage == record.StageToolchain
+}
+
+// movesAny reports whether holding the bad end as the good one was would take back any of the moves.
+func (d *drift) movesAny(moves []record.PackageMove) bool {
+	now := record.ByName(d.bad.Resolved)
+	asked := func(p record.Package) string {
+		if versions := now[p.Name]; versions != nil {
+			return versions[0].Asked
+		}
+		return p.Asked
+	}
+	held := map[string]record.Hold{}
+	for _, h := range resolved.Prefer(d.good.Resolved, resolved.Checkout{Asked: asked}) {
+		held[h.Name] = h
+	}
+	return slices.ContainsFunc(moves, func(m record.PackageMove) bool {
+		h, isHeld := held[m.Name]
+		return isHeld && (len(m.New) == 0 || m.To().Asked != "" || h.Asked == "") && !d.c.isAxisValue(m)
+	})
+}
+
+// isAxisValue reports whether a package moved just as an axis did, which then most likely names its version.
+func (c *Case) isAxisValue(m record.PackageMove) bool {
+	for axis, bad := range c.Stored.Bad.Values {
+		if movesAs(m, c.Stored.Good.Values[axis], bad) {
+			return true
 		}
 	}
-	if len(p.drifted) > 0 {
-		c.Add(p)
-	}
+	return false
 }
 
-func (p *packages) Apply(at Step, spec *cell.ProbeSpec) {
-	end := p.bad
-	if at[p.name] == oldPackages {
-		end = p.good
+func movesAs(m record.PackageMove, from, to string) bool {
+	return from != to && record.Hold{Version: from}.Allows(m.From().Version) && record.Hold{Version: to}.Allows(m.To().Version)
+}
+
+func (d *drift) Apply(at Step, spec *cell.ProbeSpec) {
+	end := d.bad
+	if at[d.name] == oldPackages {
+		end = d.good
 	}
 	env := spec.PinnedEnv()
-	for _, step := range p.drifted {
-		env.Specs[step] = end.Specs[step]
-		env.Packages[step] = end.Packages[step]
-	}
+	env.Resolved = end.Resolved
+	env.Indexes = end.Indexes
 }
 
-func (p *packages) Moves(_ context.Context, in Interval) []conclude.Move {
-	m := p.move(in)
-	m.Changes = record.DiffPackages(p.good, p.bad)
+func (d *drift) Moves(_ context.Context, in Interval) []conclude.Move {
+	m := d.move(in)
+	m.Coarse = true
+	m.Changes = record.DiffPackages(&d.c.Stored.Good, &d.c.Stored.Bad)
 	return []conclude.Move{m}
+}
+
+func (*drift) isCoarse() {}
+
+func (*drift) Refines(record.Culprit) bool { return true }
+
+// Refine goes by what the two probes really got, which leaves out all that the other suspects bring along.
+func (d *drift) Refine(_ context.Context, m conclude.Move) ([]Suspect, error) {
+	old, now, known := d.c.packagesOnSides(m)
+	if !known {
+		old = d.good.Resolved
+		now = d.bad.Resolved
+	}
+	return d.c.families(d.c.holdable(old, now), old, now, record.Require), nil
+}
+
+// packagesOnSides returns what the probes on the two sides of a change got.
+func (c *Case) packagesOnSides(m conclude.Move) (old, now []record.Package, known bool) {
+	old, knowsOld := c.Runner.State.ProbePackages(c.Key, cell.ProbeSpec{Values: m.PassedWith}.Key())
+	now, knowsNew := c.Runner.State.ProbePackages(c.Key, cell.ProbeSpec{Values: m.FailedWith}.Key())
+	return old, now, knowsOld && knowsNew
+}
+
+// findNamedPackages adds the packages that the user gave the ends.
+func findNamedPackages(c *Case) {
+	for i, bad := range c.Stored.BadHolds {
+		good := c.Stored.GoodHolds[i]
+		if good.Version == bad.Version {
+			c.always = append(c.Set.always, bad)
+			continue
+		}
+		m := record.PackageMove{Name: bad.Name}
+		m.Old = []record.Package{{Name: good.Name, Version: good.Version}}
+		m.New = []record.Package{{Name: bad.Name, Version: bad.Version}}
+		c.Add(&family{c: c, members: []record.PackageMove{m}, mode: record.Require, isNamed: true})
+	}
 }

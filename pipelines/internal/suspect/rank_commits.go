@@ -12,6 +12,7 @@ import (
 
 	"faultline/internal/record"
 	"faultline/pipelines/internal/git"
+	"faultline/pipelines/internal/tree"
 )
 
 const (
@@ -25,6 +26,16 @@ var (
 	// compound tells resource_ref and DeviceReduce from the keywords and prose that fill a source file.
 	compound = regexp.MustCompile(`[A-Za-z0-9]_[A-Za-z]|[a-z][A-Z]`)
 )
+
+// clues returns those to the commits of a dependency.
+func (c *Case) clues(ctx context.Context) map[string]float64 {
+	spec, err := c.Ends.Bad.Spec()
+	if err != nil {
+		return nil
+	}
+	files, _ := tree.List(ctx, c.Runner.Machine().Work.Client, spec.Dir, string(c.Runner.State))
+	return clues(c.Stored.Result.Failure, spec.Dir, files)
+}
 
 // clues weighs the names in a failure and in the example's files.
 func clues(f *record.Failure, dir string, files []string) map[string]float64 {

@@ -6,41 +6,37 @@ import (
 	"faultline/internal/version"
 )
 
-// Releases are those of a blamed axis from one end to the other.
+// released is a suspect whose values are releases: an axis, or a package.
+type released interface {
+	// byAge returns the values, oldest first.
+	byAge() []string
+	// only returns the suspect with just its values from one to another. A report still shows them all.
+	only(one, other string) Suspect
+}
+
+// Releases are those of a blamed suspect from one end to the other.
 type Releases struct {
-	Names []string // oldest first
-	axis  *axis
+	Names   []string // oldest first
+	suspect released
 }
 
 // Releases returns the releases among which a change was found. It reports false unless they are all versions.
 func (b Blame) Releases() (Releases, bool) {
-	a, isAxis := b.Suspect.(*axis)
-	if !isAxis || b.Commits || slices.ContainsFunc(a.values, func(name string) bool { return !version.Is(name) }) {
+	r, isReleased := b.Suspect.(released)
+	if !isReleased || b.Commits || slices.ContainsFunc(r.byAge(), func(name string) bool { return !version.Is(name) }) {
 		return Releases{}, false
 	}
-	return Releases{a.byAge(), a}, true
+	return Releases{r.byAge(), r}, true
 }
 
-// Between returns the axis with only the releases from one index to a later one.
+// Between returns the suspect with only the releases from one index to a later one.
 func (r Releases) Between(older, newer int) Suspect {
-	return r.axis.only(r.Names[older], r.Names[newer])
+	return r.suspect.only(r.Names[older], r.Names[newer])
 }
 
-// byAge returns the axis's values, oldest first.
-func (a *axis) byAge() []string {
-	names := slices.Clone(a.values)
-	if a.fix {
-		slices.Reverse(names)
-	}
-	return names
-}
-
-// only returns the axis with just its values from one to another. A report still shows them all.
-func (a *axis) only(one, other string) *axis {
-	i := slices.Index(a.values, one)
-	j := slices.Index(a.values, other)
+func (a *axis) only(one, other string) Suspect {
 	part := *a
-	part.values = a.values[min(i, j) : max(i, j)+1]
+	part.values = a.stretch(one, other)
 	if part.whole == nil {
 		part.whole = a.values
 	}

@@ -19,8 +19,9 @@ type Set struct {
 	suspects []Suspect
 	steps    [][]Step // of each suspect
 	// A search inside one change keeps the suspects of the searches around it at the values in held.
-	outer []Suspect
-	held  Step
+	outer  []Suspect
+	held   Step
+	always []record.Hold // that the user gave both ends
 }
 
 // Add adds a suspect.
@@ -31,7 +32,7 @@ func (s *Set) Add(suspect Suspect) {
 
 // Inside returns the set of what moved inside a change. All else stays as on that change's bad side.
 func (s *Set) Inside(b Blame, inner []Suspect) *Set {
-	set := &Set{Ends: s.Ends, outer: slices.Concat(s.outer, s.suspects), held: b.Failing.Values}
+	set := &Set{Ends: s.Ends, outer: slices.Concat(s.outer, s.suspects), held: b.Failing.Values, always: s.always}
 	for _, suspect := range inner {
 		set.Add(suspect)
 	}
@@ -45,10 +46,44 @@ func (s *Set) has(name string) bool {
 // Space returns the set as a search takes it.
 func (s *Set) Space() search.Space {
 	space := search.Space{Allowed: func(mix search.Mix) bool { return s.Cell(s.At(mix)).Excluded() == "" }}
-	for _, steps := range s.steps {
-		space.Sizes = append(space.Sizes, len(steps))
+	hasPackages := false
+	for i, suspect := range s.suspects {
+		space.Sizes = append(space.Sizes, len(s.steps[i]))
+		score := 1.0
+		if f, isFamily := suspect.(*family); isFamily {
+			hasPackages = true
+			score = f.score
+		}
+		space.Scores = append(space.Scores, score)
+	}
+	if !hasPackages {
+		space.Scores = nil
+	}
+	if !slices.ContainsFunc(s.suspects, func(suspect Suspect) bool { return !isCoarse(suspect) }) {
+		space.Allowed = nil // no rule is about packages, and there may be thousands
 	}
 	return space
+}
+
+func isCoarse(suspect Suspect) bool {
+	_, is := suspect.(coarse)
+	return is
+}
+
+// HasCoarse reports whether a search of the set may blame a change that only a search inside it can name.
+func (s *Set) HasCoarse() bool { return slices.ContainsFunc(s.suspects, isCoarse) }
+
+// Owners returns the positions in a mix of the suspects that have some of the names.
+func (s *Set) Owners(names []string) (positions []int) {
+	if len(names) == 0 {
+		return nil
+	}
+	for i, suspect := range s.suspects {
+		if slices.ContainsFunc(suspect.Names(), func(name string) bool { return slices.Contains(names, name) }) {
+			positions = append(positions, i)
+		}
+	}
+	return positions
 }
 
 // History returns the set's only suspect, if that is a graph of commits.
@@ -74,11 +109,18 @@ func (s *Set) At(mix search.Mix) cell.ProbeSpec {
 func (s *Set) Beside(b Blame, value string) cell.ProbeSpec {
 	values := maps.Clone(b.Failing.Values)
 	values[b.Axis] = value
+	// What is tied to it goes along.
+	if r, isPackage := b.Suspect.(*packageReleases); isPackage {
+		maps.Copy(values, r.stepAt(value))
+	}
 	return s.spec(values)
 }
 
 func (s *Set) spec(values Step) cell.ProbeSpec {
 	spec := cell.ProbeSpec{Values: values}
+	for _, h := range s.always {
+		spec.Hold(h.Name, h)
+	}
 	for _, suspect := range slices.Concat(s.outer, s.suspects) {
 		suspect.Apply(values, &spec)
 	}
@@ -142,13 +184,14 @@ func (s *Set) Refinable() bool {
 type Blame struct {
 	conclude.Move
 	Suspect          Suspect
+	Set              *Set // that has the suspect
 	Passing, Failing cell.ProbeSpec
 }
 
 // Blame turns a search's culprits into changes.
 func (s *Set) Blame(ctx context.Context, found search.Result) (blamed []Blame) {
 	for _, c := range found.Culprits {
-		b := Blame{Suspect: s.suspects[c.Axis], Passing: s.At(c.Passing), Failing: s.At(c.Failing)}
+		b := Blame{Suspect: s.suspects[c.Axis], Set: s, Passing: s.At(c.Passing), Failing: s.At(c.Failing)}
 		in := Interval{b.Passing.Values, b.Failing.Values, c.Candidates, found.Outcome == record.Found}
 		if r, ok := b.Suspect.(*remainder); ok {
 			in = r.upstream(in)
@@ -159,6 +202,8 @@ func (s *Set) Blame(ctx context.Context, found search.Result) (blamed []Blame) {
 		for _, move := range b.Suspect.Moves(ctx, in) {
 			move.Tied = move.Tied || tied
 			move.Skew = move.Skew || found.Outcome == record.Skew
+			move.PassedWith = in.Good
+			move.FailedWith = in.Bad
 			b.Move = move
 			blamed = append(blamed, b)
 		}

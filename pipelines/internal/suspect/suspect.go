@@ -28,7 +28,7 @@ type Step map[string]string
 
 // A Suspect is something that differs between a good run and a bad one.
 type Suspect interface {
-	// Names are what probes and reports call it. Only axes that go together have several.
+	// Names are what probes and reports call it. Axes that go together have several, as have tied packages.
 	Names() []string
 	// Steps run from the good end to the bad.
 	Steps() []Step
@@ -44,6 +44,9 @@ type Suspect interface {
 	Remedy(record.Culprit) *record.Edit
 }
 
+// coarse marks a suspect whose steps each stand for many changes. A search inside the one that is blamed must follow.
+type coarse interface{ isCoarse() }
+
 // Interval is the part of a suspect's steps that a search blames.
 type Interval struct {
 	Good, Bad  Step  // the probes on its two sides
@@ -54,6 +57,7 @@ type Interval struct {
 // Case is what is known when a bisect begins.
 type Case struct {
 	Runner    *pipelines.Runner
+	Key       string        // under which it is stored
 	Stored    *state.Bisect // has the ends as they were recorded
 	ToCommits bool          // go on from a release to its commits
 
@@ -65,6 +69,8 @@ type Case struct {
 
 // Find fills the case's Set with all that differs between its Ends.
 func (c *Case) Find(ctx context.Context) {
+	c.Set = Set{Ends: c.Ends}
+	c.Notes = nil
 	c.redefined = c.wasRedefined(ctx)
 	for _, find := range finders {
 		find(ctx, c)

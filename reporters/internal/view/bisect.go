@@ -20,7 +20,7 @@ func Headline(b *record.Bisect) string {
 	switch b.Outcome {
 	case record.Found:
 		if len(b.Culprits) == 1 {
-			return found(b.Culprits[0])
+			return found(b.Culprits[0]) + because(b.Culprits[0])
 		}
 		return "The failure needs these together: " + moves(b.Culprits)
 	case record.Range:
@@ -48,6 +48,13 @@ func Headline(b *record.Bisect) string {
 	return "The bisect ended as " + string(b.Outcome)
 }
 
+func because(c record.Culprit) string {
+	if len(c.Because) == 0 {
+		return ""
+	}
+	return ", because of " + moves(c.Because)
+}
+
 func found(c record.Culprit) string {
 	name := c.FirstBad
 	side := "bad"
@@ -58,6 +65,8 @@ func found(c record.Culprit) string {
 	switch {
 	case c.Kind == record.ImageChange:
 		return fmt.Sprintf("The %s %s fails; %s passes", c.Axis, Short(c.FirstBad), Short(c.LastGood))
+	case c.Kind == record.PackageChange && record.IsPackage(c.Axis) && len(c.AlsoFirstBad) == 0:
+		return fmt.Sprintf("%s %s is the first %s release", c.Axis, name, side)
 	case Short(name) != name:
 		return fmt.Sprintf("%s %s is the first %s commit", title(c.Axis), Short(name), side)
 	case version.Is(name) && len(c.AlsoFirstBad) > 0:
@@ -134,20 +143,9 @@ func facts(all ...Fact) []Fact {
 func BisectFacts(b *record.Bisect) []Fact {
 	var all []Fact
 	for _, c := range b.Culprits {
-		name := "commit"
-		if c.Fix {
-			name = "fixed by"
-		}
-		all = append(all,
-			otherLines(c),
-			Fact{Name: name, Text: strings.TrimSpace(Short(c.Commit) + " " + c.Subject), URL: link(c.URL)},
-			Fact{Name: "pull request", Text: c.PullRequest, URL: link(c.PullRequest)},
-			Fact{Name: "moves a pin", Text: c.Pin, Block: true},
-			Fact{Name: "candidates", Text: list(c.Candidates)})
+		all = append(all, culpritFacts(c)...)
 	}
-	for _, c := range b.Changes {
-		all = append(all, Fact{Name: "also moved", Text: Change(c)})
-	}
+	all = append(all, changeFacts("also moved", b.Changes)...)
 	for _, note := range b.Notes {
 		all = append(all, Fact{Name: "note", Text: note})
 	}
@@ -165,6 +163,33 @@ func BisectFacts(b *record.Bisect) []Fact {
 		Fact{Name: "last good", Text: advised.LastGoodCommand, Block: true},
 		Fact{Name: "first bad", Text: advised.FirstBadCommand, Block: true},
 		Fact{Name: "to go green", Text: advised.Remedy, Block: true})...)
+}
+
+// culpritFacts describes a culprit, and then what is to blame inside it.
+func culpritFacts(c record.Culprit) []Fact {
+	name := "commit"
+	if c.Fix {
+		name = "fixed by"
+	}
+	all := []Fact{
+		otherLines(c),
+		{Name: "pulled in by", Text: strings.Join(c.Via, " > "), Code: true},
+		{Name: name, Text: strings.TrimSpace(Short(c.Commit) + " " + c.Subject), URL: link(c.URL)},
+		{Name: "pull request", Text: c.PullRequest, URL: link(c.PullRequest)},
+		{Name: "moves a pin", Text: c.Pin, Block: true},
+		{Name: "candidates", Text: list(c.Candidates)},
+	}
+	all = append(all, changeFacts("moves with", c.With)...)
+	source := cmp.Or(c.Compare, c.Repository)
+	all = append(all, Fact{Name: "source", Text: source, URL: link(source)})
+	for _, commit := range c.Untested {
+		all = append(all, Fact{Name: "not tested", Text: Short(commit.Commit) + " " + commit.Subject, URL: link(commit.URL)})
+	}
+	for _, inner := range c.Because {
+		all = append(all, Fact{Name: "because of", Text: moves([]record.Culprit{inner})})
+		all = append(all, culpritFacts(inner)...)
+	}
+	return all
 }
 
 // otherLines names the release in which each other release line got the change.

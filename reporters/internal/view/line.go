@@ -68,13 +68,14 @@ func (s Stop) Status() record.Status {
 // with no culprit gets a line with its two ends.
 func Lines(b *record.Bisect) []Line {
 	var lines []Line
-	for _, c := range b.Culprits {
+	for _, c := range withCauses(b.Culprits) {
+		c = withBuilds(c)
 		releases := releases(c)
 		probes := map[string][]record.ProbeResult{}
 		var commits []string
 		for _, p := range b.Trail {
 			name, ok := p.Values[c.Axis]
-			if !ok || explainedByAnother(b, c, p) {
+			if !ok || explainedByAnother(b, c, p) || isOfOtherPackages(b, c, p) {
 				continue
 			}
 			if probes[name] == nil && !slices.Contains(releases, name) && Short(name) != name {
@@ -102,6 +103,36 @@ func Lines(b *record.Bisect) []Line {
 		lines = append(lines, Line{"ends", []Stop{end(b, "good end", b.Good), end(b, "bad end", b.Bad)}})
 	}
 	return lines
+}
+
+// withCauses returns culprits, each followed by those inside it.
+func withCauses(culprits []record.Culprit) (all []record.Culprit) {
+	for _, c := range culprits {
+		all = append(append(all, c), withCauses(c.Because)...)
+	}
+	return all
+}
+
+// withBuilds names the first bad release of a conda package as its probes do.
+func withBuilds(c record.Culprit) record.Culprit {
+	isBuild := func(name string) bool { return strings.HasPrefix(name, c.FirstBad+"=") }
+	if i := slices.IndexFunc(c.Line, isBuild); i >= 0 && c.Kind == record.PackageChange {
+		c.FirstBad = c.Line[i]
+	}
+	return c
+}
+
+// isOfOtherPackages reports whether a probe passed since it took back a package inside c, or was refused for one.
+func isOfOtherPackages(b *record.Bisect, c record.Culprit, p record.Probe) bool {
+	if len(p.Refused) > 0 && !slices.Contains(p.Refused, c.Axis) {
+		return true
+	}
+	for name := range p.Values {
+		if _, isOuter := b.Bad[name]; !isOuter && record.IsPackage(name) && !record.IsPackage(c.Axis) {
+			return true
+		}
+	}
+	return slices.ContainsFunc(c.Because, func(inner record.Culprit) bool { return p.Values[inner.Axis] != "" })
 }
 
 func releases(c record.Culprit) []string {

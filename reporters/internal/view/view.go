@@ -164,11 +164,6 @@ func Seconds(s float64) string {
 	return fmt.Sprintf("%dh%02dm", int(d.Hours()), int(d.Minutes())%60)
 }
 
-// Change spells one change: "cccl: 2.5.0 → 2.7.0".
-func Change(c record.Change) string {
-	return c.Name + ": " + cmp.Or(Short(c.From), "none") + " → " + cmp.Or(Short(c.To), "none")
-}
-
 // Example is the cells of one example, in the run's order.
 type Example struct {
 	Name  string
