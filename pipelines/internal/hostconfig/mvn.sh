@@ -30,6 +30,19 @@ done
 if [ -f "$user_settings" ] && [ ! -f "$HOME/.m2/settings.xml" ] && ! grep -qsE -- '(^| )(-s|--settings)' .mvn/maven.config; then
   set -- -s "$user_settings" "-Dsettings.security=$hostconfig/private/settings-security.xml" "$@"
 fi
+# The script may have replaced MAVEN_OPTS. Its own options come last, where they win.
+case ${MAVEN_OPTS-} in
+  *"${FAULTLINE_MAVEN_DEFAULTS-}"*) ;;
+  *) export MAVEN_OPTS="$FAULTLINE_MAVEN_DEFAULTS ${MAVEN_OPTS-}" ;;
+esac
+# The agent sees and holds packages.
+case ${MAVEN_DEBUG_OPTS-} in
+  *-javaagent:*/maven-extension/agent-* | *-javaagent:/tmp/faultline-*) ;;
+  *)
+    # shellcheck disable=SC1091
+    if [ -f "${FAULTLINE_MANAGERS-}/maven/attach.sh" ]; then . "$FAULTLINE_MANAGERS/maven/attach.sh"; fi
+    ;;
+esac
 # A probe may ask for a few tests.
 # shellcheck disable=SC1091
 if [ -f "${FAULTLINE_NARROW-}/maven/arguments.sh" ]; then . "$FAULTLINE_NARROW/maven/arguments.sh"; fi
