@@ -17,7 +17,11 @@ import (
 //     repeated on what remains, and the bad end has several causes.
 //  4. The releases: the first bad one of each axis in the set (findReleases).
 //
-// Step 2 may use a third of the allowed error. Step 4 gets what step 2 did not use.
+// Step 2 lists the sets of a few axes (axis_sets.go), and halves many, or any that come with hints (halving.go).
+// It may use a third of the allowed error. Step 4 gets what step 2 did not use.
+//
+// A provisional search first takes each result at face value, and runs no mix twice. If that does not end at one
+// culprit, it weighs the results as any other search does, with a generous error and no confirmation.
 //
 // Invariant: a step runs no probe if the earlier ones already answer it. A later step's probes can unsettle
 // an earlier step, so the result is that of a pass that ran no probe, in which all steps hold at once.
@@ -37,10 +41,11 @@ type Space struct {
 	Sizes   []int          // each axis's positions, both ends included: at least 2
 	Allowed func(Mix) bool // whether a mix may be run; nil allows all
 	// Scores rates each axis as the culprit, from 0. It orders the probes and has no say in the confidence. It may
-	// be nil.
+	// be nil. Misleading scores cost a steady failure one probe at most.
 	Scores []float64
 	// Ties returns the groups of axes that were seen to be untestable apart. They may grow during the search, overlap,
-	// be too wide or be missing. A group is split only when nothing else is left to split. It may be nil.
+	// be too wide or be missing. A group is split only when nothing else is left to split. It may be nil. With
+	// several lanes, it is called while probes run.
 	Ties func() [][]int
 }
 
@@ -53,16 +58,13 @@ func Axes(ctx context.Context, space Space, probe Probe, opts Options) (Result, 
 	if s.Lanes > 1 {
 		s.turnTo(s.firstProblem())
 	}
-	if s.Provisional {
-		if r, ok := s.atFaceValue(); ok {
-			return s.finish(r), nil
-		}
+	r := s.search()
+	if s.Provisional && s.stopped != nil && r.Outcome == record.Range {
+		// No search will follow inside this range, so it must hold without a generous error.
+		s.Provisional = false
+		r = s.search()
 	}
-	r := s.pass(firstPassError)
-	if s.stopped != nil && r.Outcome == record.Range {
-		return s.finish(r), nil
-	}
-	return s.finish(s.settle()), nil
+	return s.finish(r), nil
 }
 
 // axesSearch is the state of one call of Axes.
@@ -96,6 +98,20 @@ func newAxesSearch(t *tester, space Space) *axesSearch {
 	return s
 }
 
+// search makes passes until the result holds, or the search is stopped.
+func (s *axesSearch) search() Result {
+	if s.Provisional {
+		if r, ok := s.atFaceValue(); ok {
+			return r
+		}
+	}
+	r := s.pass(firstPassError)
+	if s.stopped != nil && r.Outcome == record.Range {
+		return r
+	}
+	return s.settle()
+}
+
 // settle makes passes until one runs no probe.
 func (s *axesSearch) settle() Result {
 	for {
@@ -122,6 +138,9 @@ func (s *axesSearch) atFaceValue() (Result, bool) {
 	return r, r.Outcome == record.Found
 }
 
+// canRun probes a mix unless it has been, and reports whether it was Good or Bad.
+func (s *axesSearch) canRun(mix Mix) bool { return s.allowed(mix) && s.ensureTested(mix) }
+
 // usable reports whether a mix may be run, and has not been given up.
 func (s *axesSearch) usable(mix Mix) bool { return s.allowed(mix) && !s.givenUp(s.statsOf(mix)) }
 
@@ -133,7 +152,9 @@ func (s *axesSearch) allowed(mix Mix) bool {
 
 // newProblem returns the problem whose points are the mixes.
 func (s *axesSearch) newProblem(o *order, mixes []Mix, allowedError float64) *problem {
-	q := &problem{order: o, mixes: mixes, checkEnds: true, trusting: s.trusting, allowedError: allowedError}
+	q := &problem{order: o, mixes: mixes, checkEnds: true, allowedError: allowedError}
+	q.trusting = s.trusting
+	q.halving = s.halves
 	q.forbidden = map[int]bool{}
 	for x, mix := range mixes {
 		q.forbidden[x] = !s.allowed(mix)
@@ -163,16 +184,24 @@ func (s *axesSearch) compare(low, high Mix, allowedError float64) solution {
 
 // pass goes through the steps once. It allows at least minAxesError in choosing the axes.
 func (s *axesSearch) pass(minAxesError float64) Result {
-	allowedError := 1 - s.Confidence
-	r, done := s.checkEnds(allowedError)
-	if done {
-		return r
+	for {
+		if r, done := s.checkEnds(1 - s.Confidence); done {
+			return r
+		}
+		if r, done := s.findCulprits(minAxesError); done {
+			return r
+		}
 	}
+}
+
+// findCulprits makes the steps after the first. It is not done if a probe of a ladder has made it start again.
+func (s *axesSearch) findCulprits(minAxesError float64) (r Result, done bool) {
+	allowedError := 1 - s.Confidence
 	if s.Provisional {
 		allowedError = max(allowedError, provisionalError)
 	}
 	if len(s.Sizes) == 1 {
-		return s.findReleases(cause{units: [][]int{{0}}, confidence: 1}, s.bad, allowedError)
+		return s.findReleases(cause{units: [][]int{{0}}, confidence: 1}, s.bad, allowedError), true
 	}
 	axesError := allowedError / 3
 	var causes []cause
@@ -181,20 +210,22 @@ func (s *axesSearch) pass(minAxesError float64) Result {
 		c, conclusion := s.findCause(failing, max(axesError, minAxesError))
 		causes = append(causes, c)
 		switch {
+		case conclusion == probed:
+			return Result{}, false
 		case conclusion == failsEverywhere:
-			return s.noCulprit(c.confidence)
+			return s.noCulprit(c.confidence), true
 		case conclusion != located:
-			return s.wholeRange(c.confidence, causes...)
+			return s.wholeRange(c.confidence, causes...), true
 		case s.revertStillFailing(s.bad, c, allowedError) == nil:
 			// A set of axes that makes the good end fail may only clash with the axes that stayed behind.
 			// This one is the cause of the bad end's failure, because reverting it fixes that.
-			return s.findReleases(c, s.bad, allowedError-min(1-c.confidence, axesError))
+			return s.findReleases(c, s.bad, allowedError-min(1-c.confidence, axesError)), true
 		case s.trusting:
-			return s.wholeRange(c.confidence, causes...)
+			return s.wholeRange(c.confidence, causes...), true
 		}
 		failing = s.revertStillFailing(failing, c, allowedError)
 		if failing == nil || slices.Equal(failing, s.good) {
-			return s.severalCauses(causes, allowedError)
+			return s.severalCauses(causes, allowedError), true
 		}
 	}
 }

@@ -56,8 +56,9 @@ func TestOutcomes(t *testing.T) {
 		"locked in step":    {sizes: []int{4, 4, 4}, fails: func(m Mix) bool { return m[0] >= 2 }, forbidden: func(m Mix) bool { return m[0] != m[1] }, want: "found 0:[2] 1:[2] tied[0 1]"},
 		"skipped off step":  {sizes: []int{2, 2}, fails: func(m Mix) bool { return m[0] == 1 }, skip: func(m Mix) bool { return m[0] != m[1] }, want: "range 0:[1] 1:[1] tied[0 1]"},
 	} {
-		t.Run(name, func(t *testing.T) {
+		check := func(t *testing.T, scores []float64) {
 			space := Space{Sizes: c.sizes, Allowed: func(m Mix) bool { return c.forbidden == nil || !c.forbidden(m) }}
+			space.Scores = scores
 			r := mustSearch(t, space, func(_ context.Context, m Mix) (ProbeResult, error) {
 				if !space.Allowed(m) {
 					t.Errorf("ran the forbidden mix %v", m)
@@ -73,7 +74,9 @@ func TestOutcomes(t *testing.T) {
 			if r.Outcome == record.Found && r.Confidence < DefaultConfidence {
 				t.Errorf("found with confidence %v", r.Confidence)
 			}
-		})
+		}
+		t.Run(name, func(t *testing.T) { check(t, nil) })
+		t.Run(name+", halved", func(t *testing.T) { check(t, make([]float64, len(c.sizes))) })
 	}
 }
 

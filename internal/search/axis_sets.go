@@ -20,6 +20,10 @@ import (
 // extraAxisOdds is the prior odds that one more axis is needed: one is to blame five times as often as two.
 const extraAxisOdds = 0.2
 
+// secondCauseError is the most that halving allows in taking a failure for a second cause. The search for one is long,
+// and finds nothing if it was a flake.
+const secondCauseError = 0.001
+
 // cause is a set of axes that makes the good end fail.
 type cause struct {
 	// units are all needed. A unit of several axes is one that no probe could split.
@@ -90,6 +94,9 @@ func sizeOf(set int) int { return bits.OnesCount(uint(set)) }
 
 // revertStillFailing reverts each unit of c in turn, and returns the first such mix that still fails, or nil.
 func (s *axesSearch) revertStillFailing(failing Mix, c cause, allowedError float64) Mix {
+	if s.halves {
+		allowedError = min(allowedError, secondCauseError)
+	}
 	for i := range c.units {
 		reverted := s.revert(failing, c, i)
 		if !s.canRun(reverted) {

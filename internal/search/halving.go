@@ -76,7 +76,8 @@ func (s *axesSearch) whichRung(low, high Mix, allowedError float64) *problem {
 	return q
 }
 
-// halveCause is findCause by halving. It climbs a ladder for each unit, from the units that it has so far.
+// halveCause is findCause by halving. It solves a ladder for each unit, which begins at the units so far, until those
+// fail by themselves. It runs one probe at most, since each may unsettle what the ladder was built on.
 func (s *axesSearch) halveCause(failing Mix, allowedError float64) (cause, conclusion) {
 	c := cause{confidence: 1}
 	for needed := s.good; !slices.Equal(needed, failing); {
@@ -85,7 +86,10 @@ func (s *axesSearch) halveCause(failing Mix, allowedError float64) (cause, concl
 			return c, undecided
 		}
 		allowedError /= 2 // the other half is for the ladders that follow
-		found := s.locateAnew(func() *problem { return s.whichRung(needed, failing, allowedError) })
+		found, done := s.solveOrProbe(s.whichRung(needed, failing, allowedError))
+		if !done {
+			return c, probed
+		}
 		if found.conclusion == undecided && !first {
 			return c, undecided
 		}
@@ -97,17 +101,19 @@ func (s *axesSearch) halveCause(failing Mix, allowedError float64) (cause, concl
 			return c, found.conclusion
 		}
 
-		candidates := found.candidates()
-		below := candidates[0] - 1
-		failing = found.mixes[slices.Max(candidates)]
+		below, above := s.rungsAround(found)
+		failing = found.mixes[above]
 		unit := movedAxes(found.mixes[below], failing)
 		nothingPassed := below == 0 && found.unusable[0]
 		if found.conclusion != located || nothingPassed {
-			c.tied = unit
+			c.tied = append(c.tied, unit...)
 			if first {
 				return c, undecided
 			}
 			break
+		}
+		if len(unit) > 1 {
+			c.tied = append(c.tied, unit...)
 		}
 		c.units = append(c.units, unit)
 		c.passing = append(c.passing, found.mixes[below])
@@ -116,42 +122,57 @@ func (s *axesSearch) halveCause(failing Mix, allowedError float64) (cause, concl
 	return c, located
 }
 
+// rungsAround returns the rungs between which the failure begins. If a ladder was left undecided, no later step will
+// check them, so they allow no generous error, and the lower is one that has passed.
+func (s *axesSearch) rungsAround(found solution) (below, above int) {
+	if found.conclusion == undecided {
+		found.allowedError = min(found.allowedError, 1-s.Confidence)
+		found = found.credibleSet()
+	}
+	candidates := found.candidates()
+	below = candidates[0] - 1
+	for below > 0 && found.runs[below].passed == 0 {
+		below--
+	}
+	return below, slices.Max(candidates)
+}
+
 // passesAlone probes a mix that was expected to fail, and reports whether it has passed.
 func (s *axesSearch) passesAlone(mix Mix) bool {
 	return s.canRun(mix) && s.statsOf(mix).own.passed > 0
 }
 
-// canRun probes a mix unless it has been, and reports whether it was Good or Bad.
-func (s *axesSearch) canRun(mix Mix) bool { return s.allowed(mix) && s.ensureTested(mix) }
-
 // revert returns a failing mix with the i-th unit of a cause at its good end. Other axes may need that unit to be
 // new. After halving, those go back too: as few as a ladder up from the unit's passing side can find.
 func (s *axesSearch) revert(failing Mix, c cause, i int) Mix {
 	target := moveTo(failing, c.units[i], s.good)
-	if !s.halves || s.canRun(target) {
+	if !s.halves || !s.isRefused(target) {
 		return target
 	}
 	for {
 		l := s.ladderBetween(c.passing[i].atMost(target), target)
 		highest := l.rungs[len(l.rungs)-2]
-		if !s.allowed(highest) || s.stopped != nil {
-			return highest
-		}
 		next := highest
-		if stats := s.statsOf(highest); stats.own.count() > 0 || s.givenUp(stats) {
+		if s.statsOf(highest).own.count() > 0 || !s.usable(highest) {
 			next = s.newSplitter(l).split(highest, target)
 		}
-		if next == nil || !s.test(next) {
+		if next == nil {
 			return highest
+		}
+		if !s.test(next) {
+			return target // nothing can be concluded from it, so the result is a range
 		}
 	}
 }
+
+// isRefused probes a mix unless it has been, and reports whether it cannot be run.
+func (s *axesSearch) isRefused(mix Mix) bool { return !s.canRun(mix) && !s.usable(mix) }
 
 // halvedPath is bestPath after halving.
 func (s *axesSearch) halvedPath(c cause, i int, failing Mix) []Mix {
 	unit := c.units[i]
 	bottom := s.revert(failing, c, i)
-	if !s.canRun(moveTo(bottom, unit, failing)) {
+	if s.isRefused(moveTo(bottom, unit, failing)) {
 		bottom = c.passing[i].atMost(bottom)
 	}
 	top := moveTo(bottom, unit, failing)

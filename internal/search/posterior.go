@@ -99,6 +99,9 @@ func (t *tester) posteriorOf(q *problem, byBuild bool) *posterior {
 			clear(p.skipped) // one dormant point matters, so any may
 		}
 	}
+	if q.halving {
+		outside = outside.minus(t.lookAlikes(q))
+	}
 	if byBuild {
 		outside = runs{}
 	}
@@ -118,6 +121,21 @@ func (t *tester) posteriorOf(q *problem, byBuild bool) *posterior {
 		p.guided = p.probabilities(q.guide, 1)
 	}
 	return p
+}
+
+// lookAlikes returns the repeats of mixes outside a problem that mostly pass, while its top has never passed. Their
+// failures are likelier a flake that looks like the failure, so their passes do not show that it is unsteady.
+func (t *tester) lookAlikes(q *problem) (repeats runs) {
+	if q.stats[q.top].own.passed > 0 {
+		return runs{}
+	}
+	for _, tried := range t.tried {
+		own := tried.stats.own
+		if own.passed >= own.failed && !slices.Contains(q.stats, tried.stats) {
+			repeats = repeats.plus(tried.stats.repeats)
+		}
+	}
+	return repeats
 }
 
 // dropOtherCauses drops failures that no single culprit explains along with the others, as when two axes each
@@ -202,8 +220,8 @@ func (p *posterior) fitHypotheses(outside runs) {
 			p.total = p.total.plus(runs)
 		}
 	}
-	// Only a solution that will be reported is worth probes that are timed to rule out a spell.
-	afterPass := p.final && p.tester.lastPassed
+	// Probes that are timed to rule out a spell are worth it only in a long search, or for what will be reported.
+	afterPass := (p.final || p.halving) && p.tester.lastPassed
 	with, without := withCulprit, withoutCulprit
 	if p.trusting {
 		with, without = steadyWithCulprit, steadyWithoutCulprit

@@ -17,6 +17,7 @@ type problem struct {
 	fix          bool    // the culprit ends the failure: it and all above it pass
 	checkEnds    bool    // run both ends before anything else
 	final        bool    // the solution will be reported, so its two sides are run repeatedly
+	halving      bool    // it is part of a search that halves the axes, which runs many more mixes than it has points
 	trusting     bool    // results are taken at face value, unless they contradict each other
 	allowedError float64 // the chance of a wrong solution at which to stop
 }
@@ -50,27 +51,30 @@ func (t *tester) turnTo(q *problem) {
 
 // locate probes until a problem is solved or the search is stopped.
 func (t *tester) locate(q *problem) solution {
-	return t.locateAnew(func() *problem { return q })
-}
-
-// locateAnew is locate for a problem whose points depend on the probes so far, and which is posed again after each.
-func (t *tester) locateAnew(pose func() *problem) solution {
-	for goOn := true; ; {
-		q := pose()
-		t.turnTo(q)
-		p := t.newPosterior(q)
-		next, best := p.nextProbe()
-		if next == noPoint && p.sureOf(best) {
-			return p.conclude(best)
-		}
-		if next == noPoint || !goOn {
-			return p.credibleSet()
-		}
-		t.cancelUseless(p, next)
-		if slices.ContainsFunc(t.wanted(), func(l *lane) bool { return q.pointOf(l.mix) != noPoint }) {
-			goOn = t.fillAndWait() // the next probe may say little beside those
-		} else {
-			goOn = t.test(q.mixes[next])
+	for {
+		if found, done := t.solveOrProbe(q); done {
+			return found
 		}
 	}
+}
+
+// solveOrProbe returns the solution of a problem if it needs no more probes, or none may run. Otherwise it waits for
+// one more probe to end.
+func (t *tester) solveOrProbe(q *problem) (found solution, done bool) {
+	t.turnTo(q)
+	p := t.newPosterior(q)
+	next, best := p.nextProbe()
+	if next == noPoint && p.sureOf(best) {
+		return p.conclude(best), true
+	}
+	if next == noPoint || t.stopped != nil {
+		return p.credibleSet(), true
+	}
+	t.cancelUseless(p, next)
+	if slices.ContainsFunc(t.wanted(), func(l *lane) bool { return q.pointOf(l.mix) != noPoint }) {
+		t.fillAndWait() // the next probe may say little beside those
+	} else {
+		t.test(q.mixes[next])
+	}
+	return solution{}, false
 }

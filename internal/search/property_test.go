@@ -56,7 +56,11 @@ func TestTroubleNeverYieldsAWrongAxisOrRelease(t *testing.T) {
 			return slices.ContainsFunc(rules, func(r [4]int) bool { return m[r[0]] >= r[1] && m[r[2]] < r[3] })
 		}
 		space := Space{Sizes: w.sizes, Allowed: func(m Mix) bool { return !forbidden(m) }}
+		if rapid.Bool().Draw(t, "halved") {
+			space.Scores = rapid.SliceOfN(rapid.Float64Range(0, 9), len(w.sizes), len(w.sizes)).Draw(t, "scores")
+		}
 		opts := Options{MaxProbes: rapid.SampledFrom([]int{1000, 1000, 7, 15}).Draw(t, "budget")}
+		opts.Provisional = rapid.Bool().Draw(t, "provisional")
 		r, err := Axes(t.Context(), space, trouble(t, w.probe, forbidden), opts)
 		if err != nil || r.Probes == 1000 {
 			t.Fatalf("%v after %d probes", err, r.Probes)

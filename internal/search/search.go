@@ -15,7 +15,9 @@
 //
 // [Commits] solves one problem, whose points are the commits of a graph. [Axes] solves several, and divides
 // the allowed error among them: first one whose points are the sets of axes that moved, and then one for
-// each axis of the set that fails, whose points are that axis's releases.
+// each axis of the set that fails, whose points are that axis's releases. Any number of axes may differ. If there are
+// too many to list their sets, the points of the first problem are nested sets, which halve the axes further with
+// each probe and go round the mixes that cannot be run.
 //
 // # Example
 //
@@ -35,12 +37,14 @@
 //   - The only state is the list of observations. A search that is given an earlier one's goes on where that
 //     one stopped.
 //   - However sure the posterior is, a culprit is named only after the search's own probes have failed on one
-//     side of it and passed on the other, with a failure straight between two passes.
+//     side of it and passed on the other, with a failure straight between two passes. A provisional search sees
+//     both sides too, but leaves the rest to the search that follows it.
 //   - Nothing is concluded from the prior alone, however low the confidence.
 //   - A mix that [Space.Allowed] forbids is never run.
 //   - An infrastructure error or an untestable mix is neither a pass nor a failure. It can widen the result to
 //     a range, but cannot move the blame.
-//   - [Graph.Scores] change the order of the probes, and have no part in the confidence.
+//   - [Graph.Scores], [Space.Scores] and [Space.Ties] change the order of the probes, and have no part in the
+//     confidence.
 //
 // # Files
 //
@@ -59,6 +63,7 @@
 //
 //	commits.go      the one problem of [Commits]
 //	axes.go         the steps of [Axes]: ends.go, axis_sets.go, and releases.go with path.go
+//	halving.go      the step of axis_sets.go for many axes; split.go chooses its mixes, with windows.go and ties.go
 package search
 
 import (
@@ -112,7 +117,7 @@ type Options struct {
 	// Recheck says which ends Axes must probe before anything else, whatever they have shown. It may be nil.
 	Recheck func() (good, bad bool)
 	// Provisional says that a search inside each culprit will confirm it. Axes then repeats no probe to confirm a
-	// result, and allows a generous error.
+	// culprit and allows a generous error, so the confidence of a culprit means little. The ends are checked as ever.
 	Provisional bool
 	// Known is in the order run. Runs of mixes outside this search still show how steady the failure is.
 	Known []Observation

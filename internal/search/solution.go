@@ -13,6 +13,7 @@ const (
 	located                           // the culprit is among points that no probe can tell apart
 	failsEverywhere                   // both ends fail
 	failsNowhere
+	probed // a probe was run, and the problem must be posed again
 )
 
 // solution is what was found out about a problem.

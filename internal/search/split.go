@@ -26,8 +26,6 @@ const (
 	maxRefusedNearEnd = 10
 	// maxRefused is how many mixes of a whole search may be refused before no gap is split any more.
 	maxRefused = 60
-	// survivesTie is the chance that a mix which parts a tie can be run.
-	survivesTie = 0.4
 	// windowsOfEachSize is how many splits of one size are considered, besides one more for each refusal.
 	windowsOfEachSize = 8
 )
@@ -155,123 +153,27 @@ func (sp *splitter) givesUp(low, high Mix) bool {
 	return !s.usable(low) || !s.usable(high)
 }
 
-// groupByTies divides axes into the groups that ties connect. Within a group, tied axes lie close together. It also
-// returns the ties, cut down to those axes.
-func (sp *splitter) groupByTies(axes []int) (groups, ties [][]int) {
-	ties = make([][]int, len(sp.ties))
-	for _, axis := range axes {
-		for _, number := range sp.tiesOf[axis] {
-			ties[number] = append(ties[number], axis)
-		}
-	}
-	placed := make([]bool, len(sp.search.Sizes))
-	followed := make([]bool, len(ties))
-	var collect func(group []int, axis int) []int
-	collect = func(group []int, axis int) []int {
-		if placed[axis] {
-			return group
-		}
-		placed[axis] = true
-		group = append(group, axis)
-		for _, number := range sp.tiesOf[axis] {
-			if followed[number] {
-				continue
-			}
-			followed[number] = true
-			for _, other := range ties[number] {
-				group = collect(group, other)
-			}
-		}
-		return group
-	}
-	for _, axis := range axes {
-		if !placed[axis] {
-			groups = append(groups, collect(nil, axis))
-		}
-	}
-	return groups, ties
-}
-
-// besideRefusedEnd returns the mix next to an end of a gap that cannot be run, which joins again the ties that the end
-// parts. It returns nil if there is no such end, or no such mix to try.
-func (sp *splitter) besideRefusedEnd(low, high Mix, groups [][]int) Mix {
-	s := sp.search
-	if len(sp.ties) == 0 {
-		return nil
-	}
-	end, other := low, high
-	if s.usable(low) {
-		end, other = high, low
-	}
-	if s.usable(end) {
-		return nil
-	}
-	var parted []int
-	for _, tie := range sp.ties {
-		if moved := countMoved(end, tie); moved > 0 && moved < len(tie) {
-			parted = append(parted, tie...)
-		}
-	}
-	slices.Sort(parted)
-	isParted := func(axis int) bool {
-		_, found := slices.BinarySearch(parted, axis)
-		return found
-	}
-	var joining []int
-	for _, group := range groups {
-		if slices.ContainsFunc(group, isParted) {
-			joining = append(joining, group...)
-		}
-	}
-	mix := moveTo(end, joining, other)
-	if slices.Equal(mix, other) || !s.usable(mix) {
-		return nil
-	}
-	return mix
-}
-
-// window is a split of a row of groups. It moves those from one place up to another, or else all the others.
-type window struct {
-	from, to int
-	inverted bool
-	worth    float64
-}
-
-// totals are the running totals of a value over a row of groups, from 0.
-type totals []float64
-
-func totalsOf(groups [][]int, value func(axis int) float64) totals {
-	t := make(totals, len(groups)+1)
-	for i, group := range groups {
-		t[i+1] = t[i]
-		for _, axis := range group {
-			t[i+1] += value(axis)
-		}
-	}
-	return t
-}
-
-// split returns the total of the groups that a window moves, and that of the rest.
-func (t totals) split(w window) (moved, rest float64) {
-	inside := t[w.to] - t[w.from]
-	outside := t[len(t)-1] - inside
-	if w.inverted {
-		return outside, inside
-	}
-	return inside, outside
-}
-
 // bestSplit returns the split of a gap that is worth most and keeps each group together, or nil if none is left.
 func (sp *splitter) bestSplit(low, high Mix, groups, ties [][]int) Mix {
 	s := sp.search
 	weights := totalsOf(groups, func(axis int) float64 { return s.weights[axis] })
 	windows := windowsOver(weights, windowsOfEachSize+len(sp.refused))
+	lowRefused := !s.usable(low)
+	highRefused := !s.usable(high)
 	for i, w := range windows {
 		moved, rest := weights.split(w)
+		share := moved / (moved + rest)
 		windows[i].worth = entropy(min(moved, rest) / (moved + rest))
+		// The nearer a split is to an end that was refused, the likelier it is to have what that was refused for.
+		if lowRefused {
+			windows[i].worth *= share
+		}
+		if highRefused {
+			windows[i].worth *= 1 - share
+		}
 	}
 	sp.discountRefusals(windows, groups)
-	discountTies(windows, groups, ties)
+	sp.discountTies(windows, groups, ties)
 	slices.SortStableFunc(windows, func(a, b window) int { return cmp.Compare(b.worth, a.worth) })
 
 	for _, w := range windows {
@@ -287,28 +189,6 @@ func (sp *splitter) bestSplit(low, high Mix, groups, ties [][]int) Mix {
 	return nil
 }
 
-// windowsOver returns the splits to consider: first the one that halves the weight, then some of ever smaller sizes.
-// They move neighbours together, since packages that need each other tend to have like names and scores.
-func windowsOver(weights totals, ofEachSize int) []window {
-	n := len(weights) - 1
-	var windows []window
-	add := func(from, to int) {
-		if from < to && to-from < n {
-			windows = append(windows, window{from: from, to: to}, window{from: from, to: to, inverted: true})
-		}
-	}
-	half, _ := slices.BinarySearch(weights, weights[n]/2)
-	add(0, half)
-	add(0, half-1)
-	for size := n / 2; size > 0; size = size * 2 / 3 {
-		stride := (size + 1) / 2
-		for i := 0; i < ofEachSize && i*stride < n; i++ {
-			add(i*stride, min(i*stride+size, n))
-		}
-	}
-	return windows
-}
-
 // discountRefusals multiplies the worth of each window by the chance that it can be run, going by the refusals.
 func (sp *splitter) discountRefusals(windows []window, groups [][]int) {
 	if len(sp.refused) == 0 {
@@ -320,39 +200,9 @@ func (sp *splitter) discountRefusals(windows []window, groups [][]int) {
 		windows[i].worth *= math.Exp(-sp.density * moved * rest)
 	}
 	for r, mix := range sp.refused {
-		movedThere := totalsOf(groups, func(axis int) float64 { return float64(min(mix[axis], 1)) })
+		moved := totalsOf(groups, movedIn(mix))
 		for i, w := range windows {
-			_, rest := sizes.split(w)
-			movedInBoth, movedOnlyThere := movedThere.split(w)
-			partedInBoth := movedInBoth * (rest - movedOnlyThere)
-			windows[i].worth *= 1 - partedInBoth/max(sp.suspects[r], 1)
-		}
-	}
-}
-
-// discountTies multiplies the worth of each window by the chance that it can be run, going by the ties that it parts.
-func discountTies(windows []window, groups, ties [][]int) {
-	if len(ties) == 0 {
-		return
-	}
-	place := map[int]int{}
-	for i, group := range groups {
-		for _, axis := range group {
-			place[axis] = i
-		}
-	}
-	for _, tie := range ties {
-		var places []int
-		for _, axis := range tie {
-			places = append(places, place[axis])
-		}
-		slices.Sort(places)
-		for i, w := range windows {
-			first, _ := slices.BinarySearch(places, w.from)
-			last, _ := slices.BinarySearch(places, w.to)
-			if inside := last - first; inside > 0 && inside < len(tie) {
-				windows[i].worth *= survivesTie
-			}
+			windows[i].worth *= 1 - partedInBoth(w, sizes, moved)/max(sp.suspects[r], 1)
 		}
 	}
 }
