@@ -14,4 +14,4 @@ if [ "$#" -gt 1 ] && [ -f "$fl_file" ]; then
     case $fl_line in *gradlew*) fl_wanted=true ;; esac
   done <"$fl_file"
 fi
-[ "$fl_wanted" = false ] || sh "$FAULTLINE_MANAGERS/gradle/hook-launchers.sh" gradlew >/dev/null 2>&1
+[ "$fl_wanted" = false ] || sh "$FAULTLINE_MANAGERS/gradle/hook-launchers.sh" gradle gradlew >/dev/null 2>&1

@@ -1,8 +1,10 @@
 #!/bin/sh
 # Makes the launcher scripts in the step's copy source the launch.sh beside this file. Outside a step, the line that
 # they get does nothing.
-# Usage: hook-launchers.sh NAME...
+# Usage: hook-launchers.sh TEXT NAME..., where a launcher is a shell script that has one of the names, and the text.
 
+text=$1
+shift
 tool=${0%/*}
 hook="\"\${FAULTLINE_MANAGERS-}/${tool##*/}/launch.sh\""
 hook="[ ! -f $hook ] || . $hook"
@@ -12,6 +14,7 @@ add_hook() {
   { IFS= read -r first && IFS= read -r second; } <"$1" || return
   case $first in '#!'*[/\ ]sh | '#!'*[/\ ]sh\ * | '#!'*bash*) ;; *) return ;; esac
   [ "$second" != "$hook" ] || return
+  grep -qF -e "$text" "$1" || return
   # A link may lead out of the copy, to the user's own files.
   [ ! -L "$1" ] || return
   case $(cd -P "${1%/*}" && pwd) in "$tree"/*) ;; *) return ;; esac
