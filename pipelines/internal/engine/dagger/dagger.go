@@ -30,10 +30,13 @@ import (
 )
 
 const (
-	nonceVariable = "FAULTLINE_NONCE"
-	saltVariable  = "FAULTLINE_ATTEMPT"
-	logFile       = "log"
+	saltVariable = "FAULTLINE_ATTEMPT"
+	logFile      = "log"
 )
+
+// nonceVariable names the variable that holds a step's nonce. A session has one value for each volatile variable, so
+// steps that run at once would overwrite each other's if they shared a name.
+func nonceVariable(key string) string { return "FAULTLINE_NONCE_" + key }
 
 type dagger struct {
 	engine.Config
@@ -85,7 +88,7 @@ func (d *dagger) run(ctx context.Context, on *snapshot, step engine.Step) (ctr *
 		if step.Key != "" {
 			salt = step.Key + "-" + strconv.Itoa(attempt)
 		}
-		ctr, err = ready.WithEnvVariable(saltVariable, salt).WithVolatileVariable(nonceVariable, nonce).
+		ctr, err = ready.WithEnvVariable(saltVariable, salt).WithVolatileVariable(nonceVariable(step.Key), nonce).
 			// The program's watchdog kills its own group, which only the first process survives.
 			WithExec([]string{"/bin/sh", path.Join(engine.IOPath, engine.ProgramFile)}, sdk.ContainerWithExecOpts{NoInit: true}).
 			Sync(ctx)
@@ -137,7 +140,7 @@ func (d *dagger) prepare(ctx context.Context, on *snapshot, step engine.Step) (*
 		redirect = "exec 2>&1"
 	}
 	program := engine.Prelude(engine.TreePath, engine.IOPath, engine.CachePath, engine.HostConfigPath) + redirect +
-		"\nmkdir \"$fl_io/out\"; echo \"$" + nonceVariable + "\" >\"$fl_io/out/nonce\"\n"
+		"\nmkdir \"$fl_io/out\"; echo \"$" + nonceVariable(step.Key) + "\" >\"$fl_io/out/nonce\"\n"
 	if step.Key != "" {
 		program += `date +%s >"$fl_io/out/ran" 2>/dev/null` + "\n"
 	}
