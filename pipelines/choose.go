@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -39,6 +40,9 @@ var engines = []candidate{
 }
 
 const reachTimeout = 8 * time.Second
+
+// wholeNumber has no leading zero, which a shell would read as octal.
+var wholeNumber = regexp.MustCompile(`^(0|[1-9]\d{0,9})$`)
 
 // EngineNames lists what --engine takes.
 func EngineNames() []string {
@@ -139,6 +143,9 @@ func (r *Runner) use(e engine.Engine, name string) {
 func (r *Runner) choose(ctx context.Context, n needs) error {
 	if !slices.Contains(EngineNames(), cmp.Or(r.Engine, "auto")) {
 		return InputErrorf("unknown engine %q; choose from %s", r.Engine, strings.Join(EngineNames(), ", "))
+	}
+	if size := r.machine.Env.Get(sandbox.KeepVariable); size != "" && !wholeNumber.MatchString(size) {
+		return InputErrorf("%s is a whole number of MiB, such as 4096, not %q", sandbox.KeepVariable, size)
 	}
 	devices, why, err := r.devices(ctx, n.gpu)
 	if err != nil {

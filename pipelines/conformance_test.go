@@ -30,6 +30,7 @@ func TestConformance(t *testing.T) {
 		{"secrets", secrets}, {"unruly", unruly}, {"conda", condaToolchain}, {"dockerfile", dockerfile},
 		{"limits", limits}, {"host settings", hostSettings}, {"borrowed conda", borrowedConda}, {"export", exportImport}, {"gpu", realGPU},
 		{"narrowed", narrowed}, {"refreshed setup", refreshedSetup}, {"refreshed dockerfile", refreshedDockerfile},
+		{"kept builds", keptBuilds},
 	}
 	for _, e := range engines {
 		t.Run(e.name, func(t *testing.T) {

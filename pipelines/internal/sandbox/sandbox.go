@@ -36,8 +36,8 @@ const (
 // slack is how long after a step's time-out its engine counts as hung. It allows for moving files.
 const slack = 10 * time.Minute
 
-// keepVariable bounds the nightly builds that steps keep in the engine's cache.
-const keepVariable = "FAULTLINE_KEEP_MB"
+// KeepVariable bounds the nightly builds that steps keep in the engine's cache.
+const KeepVariable = "FAULTLINE_KEEP_MB"
 
 // Sandbox runs scripts in one engine.
 type Sandbox struct {
@@ -216,8 +216,8 @@ func (s *Sandbox) run(ctx context.Context, job Job, in func(context.Context, eng
 		Files: job.Files, Devices: job.Devices, Memory: job.Memory, Shm: job.Shm, Last: job.Last, Log: log, Terminal: job.Terminal,
 	}
 	step.Program, step.Inputs = job.program(s.Engine.Traits().Images)
-	if size := s.Env.Get(keepVariable); size != "" { // a container inherits no variable
-		step.Program = "export " + keepVariable + "=" + shell.Quote(size) + "\n" + step.Program
+	if size := s.Env.Get(KeepVariable); size != "" { // a container inherits no variable
+		step.Program = "export " + KeepVariable + "=" + shell.Quote(size) + "\n" + step.Program
 	}
 	for _, name := range job.Secrets {
 		if s.Env.Get(name) != "" {
