@@ -31,7 +31,7 @@ import (
 //	Dagger      a connection that the caller owns
 //	Events      is told what happens
 //
-// Strict, AnyOS, BuildOnly and Pull are the flags of those names.
+// Strict, AnyOS, BuildOnly, Pull and Refresh are the flags of those names.
 type Options cell.Options
 
 // InputError is a mistake of the user's, and not a fault of the machine's.
