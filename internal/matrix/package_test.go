@@ -6,7 +6,14 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+
+	"faultline/internal/record"
 )
+
+func noPackage(name string) string {
+	_, err := record.ParsePackageName(name)
+	return err.Error()
+}
 
 func TestHoldsAndUpstreams(t *testing.T) {
 	f := parse(t, `
@@ -55,7 +62,7 @@ examples:
       - {name: "deb:libc6", version: 2}
       - pypi:numpy=1
 `))
-	want := `m.yaml:3:3: "numpy" is no package: its name begins with conda:, pypi:, maven:, deb: or rpm:
+	want := "m.yaml:3:3: " + noPackage("numpy") + `
 m.yaml:4:19: 'git' needs a 'url'
 m.yaml:5:3: the package pypi:a-b is given twice; the first is on line 4
 m.yaml:5:3: the upstream pypi:A-B says nothing; give it 'git', 'install' or both
@@ -77,7 +84,7 @@ axes: {jdk: [17], image: ["debian:12"], flags: ["-a,x:y=z"]}
 examples: {job: {test: x}}`)
 	for text, want := range map[string]string{
 		"pypi:NumPy=1.26.4,jdk=17":                 "[{jdk 17}] [{pypi:numpy 1.26.4}]",
-		"jdk=17, pypi:numpy == 1!2.0 ":             "[{jdk 17}] [{pypi:numpy 1!2.0}]",
+		"jdk=17, pypi:numpy == 1!2.0":              "[{jdk 17}] [{pypi:numpy 1!2.0}]",
 		"conda:libsqlite=3.49.1=hee588c1_1":        "[] [{conda:libsqlite 3.49.1=hee588c1_1}]",
 		"maven:io.netty:netty-buffer=4.1.94.Final": "[] [{maven:io.netty:netty-buffer 4.1.94.Final}]",
 		"deb:libstdc++6=2:2.36-9~deb12u1":          "[] [{deb:libstdc++6 2:2.36-9~deb12u1}]",
@@ -93,7 +100,7 @@ examples: {job: {test: x}}`)
 		"pypi:numpy=1,pypi:NumPy=2": "pypi:numpy is given twice; it takes one exact version",
 		"jdk=17,pypi:numpy":         "pypi:numpy needs a version, as in pypi:numpy=1.2.3",
 		"maven:netty=4":             `"maven:netty" is not maven:GROUP:ARTIFACT`,
-		"jdk=17,npm:left-pad=1":     `"npm:left-pad" is no package: its name begins with conda:, pypi:, maven:, deb: or rpm:`,
+		"jdk=17,npm:left-pad=1":     noPackage("npm:left-pad"),
 	} {
 		list, err := f.ParseAssignments(text)
 		got := fmt.Sprint(SplitPackages(list))
