@@ -1,6 +1,7 @@
 package releases
 
 import (
+	"bytes"
 	"context"
 	"encoding/xml"
 	"errors"
@@ -13,7 +14,11 @@ import (
 	"regexp"
 	"strings"
 	"time"
+
+	"golang.org/x/net/html/charset"
 )
+
+var errNotInSettings = errors.New("no repository in Maven's settings has it")
 
 type metadata struct {
 	Versions  []string `xml:"versioning>versions>version"`
@@ -41,33 +46,38 @@ func Snapshots(ctx context.Context, q Query, snapshot string) ([]Release, error)
 		if err != nil {
 			return nil, err
 		}
-		base := strings.TrimSuffix(snapshot, "SNAPSHOT")
-		var names []string
-		for _, m := range all {
-			names = append(append(names, m.Builds...), base+m.Timestamp+"-"+m.Number)
-		}
+		var listing []byte
 		if q.URL != "" {
-			listing, _ := get(ctx, q.folderURL(snapshot)+"/")
-			names = append(names, string(listing))
+			listing, _ = get(ctx, q.folderURL(snapshot)+"/")
 		}
-		var list []Release
-		build := regexp.MustCompile(regexp.QuoteMeta(base) + `(\d{8}\.\d{6})-\d+`)
-		for _, m := range build.FindAllStringSubmatch(strings.Join(names, "\n"), -1) {
-			if date, err := time.Parse("20060102.150405", m[1]); err == nil {
-				list = append(list, Release{m[0], date})
-			}
-		}
-		return list, nil
+		return buildsIn(snapshot, all, listing), nil
 	})
 }
 
-func (q Query) folder(snapshot string) string {
-	group, artifact, _ := strings.Cut(q.Name, ":")
-	return path.Join(strings.ReplaceAll(group, ".", "/"), artifact, snapshot)
+// buildsIn returns the builds of a SNAPSHOT that its metadata or the listing of its folder names, with repeats.
+func buildsIn(snapshot string, all []metadata, listing []byte) (list []Release) {
+	base := strings.TrimSuffix(snapshot, "SNAPSHOT")
+	names := []string{string(listing)}
+	for _, m := range all {
+		names = append(append(names, m.Builds...), base+m.Timestamp+"-"+m.Number)
+	}
+	build := regexp.MustCompile(regexp.QuoteMeta(base) + `(\d{8}\.\d{6})-\d+`)
+	for _, m := range build.FindAllStringSubmatch(strings.Join(names, "\n"), -1) {
+		if date, err := time.Parse("20060102.150405", m[1]); err == nil {
+			list = append(list, Release{m[0], date})
+		}
+	}
+	return list
+}
+
+// mavenFolder returns where a repository has GROUP:ARTIFACT, or one version of it.
+func mavenFolder(name, version string) string {
+	group, artifact, _ := strings.Cut(name, ":")
+	return path.Join(strings.ReplaceAll(group, ".", "/"), artifact, version)
 }
 
 func (q Query) folderURL(snapshot string) string {
-	return strings.TrimSuffix(q.URL, "/") + "/" + q.folder(snapshot)
+	return strings.TrimSuffix(q.URL, "/") + "/" + mavenFolder(q.Name, snapshot)
 }
 
 // metadata returns what each repository says of the artifact, or of one SNAPSHOT of it.
@@ -83,13 +93,25 @@ func (q Query) metadata(ctx context.Context, snapshot string) ([]metadata, error
 	if err != nil {
 		return nil, err
 	}
+	return parseMetadata(documents)
+}
+
+func parseMetadata(documents [][]byte) ([]metadata, error) {
 	all := make([]metadata, len(documents))
 	for i, document := range documents {
-		if err := xml.Unmarshal(document, &all[i]); err != nil {
+		if err := parseXML(document, &all[i]); err != nil {
 			return nil, fmt.Errorf("cannot read maven-metadata.xml: %w", err)
 		}
 	}
 	return all, nil
+}
+
+// parseXML reads as leniently as Maven does. Many POMs are in Latin-1, or have HTML's entities.
+func parseXML(document []byte, into any) error {
+	decoder := xml.NewDecoder(bytes.NewReader(document))
+	decoder.Entity = xml.HTMLEntity
+	decoder.CharsetReader = charset.NewReaderLabel
+	return decoder.Decode(into)
 }
 
 // askMaven has mvn look for a parent in a range that holds no version. That needs no plugin, and fails
@@ -120,10 +142,10 @@ func (q Query) askMaven(ctx context.Context, snapshot string) ([][]byte, error) 
 		return nil, fmt.Errorf("%.500s", outage)
 	}
 	var documents [][]byte
-	entries, _ := os.ReadDir(filepath.Join(repository, q.folder(snapshot)))
+	entries, _ := os.ReadDir(filepath.Join(repository, mavenFolder(q.Name, snapshot)))
 	for _, entry := range entries {
 		if matched, _ := path.Match("maven-metadata-*.xml", entry.Name()); matched {
-			document, err := os.ReadFile(filepath.Join(repository, q.folder(snapshot), entry.Name()))
+			document, err := os.ReadFile(filepath.Join(repository, mavenFolder(q.Name, snapshot), entry.Name()))
 			if err != nil {
 				return nil, err
 			}
@@ -131,7 +153,7 @@ func (q Query) askMaven(ctx context.Context, snapshot string) ([][]byte, error) 
 		}
 	}
 	if documents == nil {
-		return nil, fmt.Errorf("no repository in Maven's settings has it; give the source the repository's `url` (mvn: %w)", err)
+		return nil, fmt.Errorf("%w; give the source the repository's `url` (mvn: %w)", errNotInSettings, err)
 	}
 	return documents, nil
 }
