@@ -16,6 +16,8 @@ import (
 	"faultline/internal/record"
 	"faultline/internal/shell"
 	"faultline/pipelines/internal/engine"
+	"faultline/pipelines/internal/resolved"
+	"faultline/pipelines/internal/resolved/conda"
 	"faultline/pipelines/internal/resolved/manager"
 	"faultline/pipelines/internal/tree"
 )
@@ -49,54 +51,111 @@ func (t *Toolchain) key() string {
 // ErrNoConda says what to install.
 var ErrNoConda = errors.New("this example needs conda packages, and no client was found; install micromamba (or conda) and put it on PATH")
 
-// Toolchain solves specs inside the image, once a run, and installs the solution unless it is there.
-// It holds to pins if they can still be had. Specs that have no solution give a *Failure.
+// Toolchain solves specs inside the image, once a run, and installs the solution unless it is there. It keeps to pins
+// if they can still be had, and always to holds. Specs and holds that have no solution give a *Failure.
 func (s *Sandbox) Toolchain(ctx context.Context, on *Layer, platform string, specs, pins []string, holds []record.Hold, log io.Writer) (*Toolchain, error) {
 	if len(specs) == 0 {
 		return nil, nil
 	}
-	c := conda{s, on, platform, log}
-	t, err := s.solved.Do(Hash(on.Key, specs, pins), func() (*Toolchain, error) {
+	holds = condaHolds(holds)
+	c := condaClient{s, on, platform, log}
+	solved, err := s.solved.Do(Hash(on.Key, specs, pins, resolved.Watch{Holds: holds}.Key()), func() (*solvedToolchain, error) {
 		if len(pins) > 0 {
 			quiet := c
 			quiet.log = io.Discard
-			if t, err := quiet.solve(ctx, slices.Concat(specs, pins)); err == nil {
-				return t, nil
+			if solved, err := quiet.solve(ctx, specs, withPins(holds, pins)); err == nil {
+				return solved, nil
 			}
 		}
-		return c.solve(ctx, specs)
+		return c.solve(ctx, specs, holds)
 	})
 	if err != nil {
 		return nil, err
 	}
-	_, err = s.installed.Do(t.Key, func() (bool, error) {
-		// The specs may name a channel, and the packages leave the solver no choice.
-		outcome, err := c.run(ctx, "install", t.Key, slices.Concat(specs, t.Packages), nil)
-		if err == nil && !outcome.OK() {
-			err = errors.New("the conda packages were solved, but could not be installed; the log has the client's words")
+	t := solved.Toolchain
+	if _, err := s.installed.Do(t.Key, func() (bool, error) { return true, c.install(ctx, specs, solved) }); err != nil {
+		return nil, err
+	}
+	prefix := solved.prefix
+	if prefix == nil {
+		if prefix, err = s.described.Do(t.Key, func() ([]conda.Package, error) { return c.describe(ctx, t.Key) }); err != nil {
+			return nil, err
 		}
-		return true, err
-	})
-	return t, err
+	}
+	t.Found = conda.Prefix{Specs: specs, Packages: prefix}.Found()
+	for i := range t.Found {
+		t.Found[i].From = resolved.Locations(t.Found[i].From, "")
+	}
+	return &t, nil
 }
 
-type conda struct {
+// condaHolds returns those that hold a conda package at a version.
+func condaHolds(holds []record.Hold) []record.Hold {
+	return slices.DeleteFunc(slices.Clone(holds), func(h record.Hold) bool {
+		ecosystem, _ := record.SplitName(h.Name)
+		return ecosystem != record.Conda || h.Commit != nil
+	})
+}
+
+// holdOf returns a hold at name=version=build.
+func holdOf(exact string, mode record.HoldMode) record.Hold {
+	name, version, _ := strings.Cut(exact, "=")
+	return record.Hold{Name: record.Conda.Name(name), Version: version, Mode: mode}
+}
+
+// withPins adds pins to holds. A pin gives way to a hold that is forced, and replaces one that is only preferred.
+func withPins(holds []record.Hold, pins []string) []record.Hold {
+	all := slices.Clone(holds)
+	for _, exact := range pins {
+		pin := holdOf(exact, record.Require)
+		all = slices.DeleteFunc(all, func(h record.Hold) bool { return h.Name == pin.Name && h.Mode == record.Prefer })
+		if !isHeld(pin.Name, all) {
+			all = append(all, pin)
+		}
+	}
+	return all
+}
+
+func isHeld(name string, holds []record.Hold) bool {
+	return slices.ContainsFunc(holds, func(h record.Hold) bool { return h.Name == name })
+}
+
+// solvedToolchain is a toolchain that may not be installed yet.
+type solvedToolchain struct {
+	Toolchain
+	holds  []record.Hold
+	prefix []conda.Package // nil if the solution does not say all about its packages
+}
+
+type condaClient struct {
 	*Sandbox
 	on       *Layer
 	platform string
 	log      io.Writer
 }
 
-func (c conda) solve(ctx context.Context, specs []string) (*Toolchain, error) {
+// condaAction is one run of conda.sh.
+type condaAction struct {
+	name    string
+	key     string // of the toolchain
+	specs   []string
+	holds   []record.Hold
+	timeout time.Duration
+	collect func(Outcome, engine.Fetch) error
+}
+
+func (c condaClient) solve(ctx context.Context, specs []string, holds []record.Hold) (*solvedToolchain, error) {
 	var answer solution
 	var ready []byte
-	outcome, err := c.run(ctx, "solve", "unsolved", specs, func(_ Outcome, fetch engine.Fetch) error {
+	action := condaAction{name: "solve", key: "unsolved", specs: specs, holds: holds, timeout: solveTimeout}
+	action.collect = func(_ Outcome, fetch engine.Fetch) error {
 		dir, err := fetch(WorkDir+"/solve.json", WorkDir+"/ready.txt")
 		ready, _ = os.ReadFile(filepath.Join(dir, WorkDir, "ready.txt"))
 		text, _ := os.ReadFile(filepath.Join(dir, WorkDir, "solve.json"))
 		answer = readSolution(c.Secrets.String(string(text)))
 		return err
-	})
+	}
+	outcome, err := c.run(ctx, action)
 	switch {
 	case err != nil:
 		return nil, err
@@ -107,7 +166,7 @@ func (c conda) solve(ctx context.Context, specs []string) (*Toolchain, error) {
 		if strings.Contains(string(ready), "/"+t.Key+"/") {
 			_, _ = c.installed.Do(t.Key, func() (bool, error) { return true, nil })
 		}
-		return t, nil
+		return &solvedToolchain{t, holds, answer.packages()}, nil
 	case answer.unsatisfiable():
 		_, err := fmt.Fprintln(c.log, answer.words())
 		return nil, cmp.Or(err, error(&Failure{Outcome{Code: 1}}))
@@ -115,19 +174,52 @@ func (c conda) solve(ctx context.Context, specs []string) (*Toolchain, error) {
 	return nil, fmt.Errorf("conda could not solve the toolchain: %.2000s", cmp.Or(answer.words(), "the log has the client's words"))
 }
 
+func (c condaClient) install(ctx context.Context, specs []string, solved *solvedToolchain) error {
+	// The specs may name a channel, and the packages leave the solver no choice.
+	action := condaAction{name: "install", key: solved.Key, specs: slices.Clone(specs), timeout: installTimeout}
+	for _, exact := range solved.Packages {
+		action.specs = append(action.specs, strings.Replace(exact, "=", "==", 1))
+		// What was held may conflict with a spec, or be a kept build.
+		if hold := holdOf(exact, record.Override); isHeld(hold.Name, solved.holds) {
+			action.holds = append(action.holds, hold)
+		}
+	}
+	outcome, err := c.run(ctx, action)
+	if err == nil && !outcome.OK() {
+		err = errors.New("the conda packages were solved, but could not be installed; the log has the client's words")
+	}
+	return err
+}
+
+// describe returns the packages of an installed toolchain.
+func (c condaClient) describe(ctx context.Context, key string) (packages []conda.Package, err error) {
+	action := condaAction{name: "describe", key: key, timeout: listTimeout}
+	action.collect = func(_ Outcome, fetch engine.Fetch) error {
+		dir, err := fetch(WorkDir + "/conda/*")
+		for _, prefix := range conda.ReadPrefixes(os.DirFS(filepath.Join(dir, WorkDir, "conda"))) {
+			packages = prefix.Packages
+		}
+		return err
+	}
+	if _, err = c.run(ctx, action); err == nil && packages == nil {
+		err = errors.New("the conda packages were installed, but could not be listed")
+	}
+	return packages, err
+}
+
 // run runs one action at a time, since clients that share a package cache trip over each other.
-func (c conda) run(ctx context.Context, action, prefix string, specs []string, collect func(Outcome, engine.Fetch) error) (Outcome, error) {
+func (c condaClient) run(ctx context.Context, action condaAction) (Outcome, error) {
 	traits := c.Engine.Traits()
-	unlock, err := c.State.Lock(ctx, "conda-"+action+"-"+traits.Name)
+	unlock, err := c.State.Lock(ctx, "conda-"+action.name+"-"+traits.Name)
 	if err != nil {
 		return Outcome{}, err
 	}
 	defer unlock()
-	words := []string{"set", "--", action, prefix}
+	words := []string{"set", "--", action.name, action.key}
 	for _, channel := range c.Channels {
 		words = append(words, shell.Quote("--channel="+channel))
 	}
-	for _, spec := range specs {
+	for _, spec := range action.specs {
 		if strings.HasPrefix(spec, "-") {
 			return Outcome{}, fmt.Errorf("the conda entry %q is an option, not a package", spec)
 		}
@@ -135,7 +227,9 @@ func (c conda) run(ctx context.Context, action, prefix string, specs []string, c
 	}
 	job := Job{
 		Script: strings.Join(words, " ") + "\n" + condaScript, Shell: []string{"sh", "-e"}, Secrets: condaSettings,
-		Timeout: map[string]time.Duration{"solve": solveTimeout, "install": installTimeout}[action], Log: c.log, Collect: collect,
+		Timeout: action.timeout, Log: c.log, Collect: action.collect,
+		// Installing must not meet other releases than solving did.
+		Packages: resolved.Watch{Step: "toolchain", Holds: action.holds, Refresh: c.Refresh && action.name == "solve"},
 	}
 	outcome, err := c.Test(ctx, c.on, job)
 	if err == nil && outcome.Code == noClient && traits.Images {
@@ -153,7 +247,7 @@ func (c conda) run(ctx context.Context, action, prefix string, specs []string, c
 }
 
 // borrowClient takes micromamba out of its makers' image, for a host that has no build for the cell's platform.
-func (c conda) borrowClient(ctx context.Context) (*tree.Set, error) {
+func (c condaClient) borrowClient(ctx context.Context) (*tree.Set, error) {
 	image := engine.Image{Ref: cmp.Or(c.Env.Get("FAULTLINE_MICROMAMBA_IMAGE"), "mambaorg/micromamba:2"), Platform: c.platform}
 	base, err := c.Base(ctx, image, 0, c.log)
 	if err != nil {

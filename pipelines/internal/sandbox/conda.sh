@@ -1,8 +1,12 @@
 # shellcheck shell=sh
-# Solves or installs a toolchain. The action, the prefix's name and the client's arguments are set above.
+# Solves, installs or describes a toolchain. The action, the prefix's name and the client's arguments are set above.
 
 action=$1 prefix=$FAULTLINE_CACHE/conda/envs/$2
 shift 2
+
+if [ "$action" = describe ]; then
+  FAULTLINE_SEEN=$PWD exec sh "$FAULTLINE_MANAGERS/conda/note.sh" "$prefix" only
+fi
 
 client=
 for candidate in "$FAULTLINE_HOSTCONFIG/micromamba" "$PWD/micromamba" micromamba mamba conda; do
@@ -25,12 +29,16 @@ if [ "$FAULTLINE_CONTAINER" = true ]; then
   fi
 fi
 
+# The stand-in applies the holds, and keeps nightly builds.
+create() { sh "$FAULTLINE_MANAGERS/conda/client.sh" "$client" create --yes --prefix "$prefix" "$@"; }
+
 if [ "$action" = solve ]; then
   for ready in "$FAULTLINE_CACHE"/conda/envs/*/.faultline-ready; do echo "$ready"; done >ready.txt
-  "$client" create --dry-run --json --yes --prefix "$prefix" "$@" >solve.json || exit 1
+  create --dry-run --json "$@" >solve.json || exit 1
 elif [ ! -f "$prefix/.faultline-ready" ]; then
   rm -rf "$prefix"
-  "$client" create --quiet --yes --prefix "$prefix" "$@" || exit 1
+  create --quiet "$@" || exit 1
+  [ ! -f "$FAULTLINE_SEEN/kept" ] || cp "$FAULTLINE_SEEN/kept" "$prefix/.faultline-kept"
   printf '[install]\nuser = true\n' >"$prefix/pip.conf"
   : >"$prefix/.faultline-ready"
 fi

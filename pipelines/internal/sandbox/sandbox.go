@@ -22,6 +22,7 @@ import (
 	"faultline/pipelines/internal/engine"
 	"faultline/pipelines/internal/gpu"
 	"faultline/pipelines/internal/resolved"
+	"faultline/pipelines/internal/resolved/conda"
 	"faultline/pipelines/internal/resolved/manager"
 	"faultline/pipelines/internal/tree"
 )
@@ -47,12 +48,13 @@ type Sandbox struct {
 	Scratch  string // a folder of the session
 	Channels []string
 	Secrets  redact.Secrets
-	Refresh  bool // pull each image, and run each Dockerfile and setup step, once more
+	Refresh  bool // pull each image and conda index, and run each Dockerfile and setup step, once more
 
 	generations memo.Map[string, string]
 	bases       memo.Map[string, *engine.Base]
 	setups      memo.Map[string, *Layer]
-	solved      memo.Map[string, *Toolchain]
+	solved      memo.Map[string, *solvedToolchain]
+	described   memo.Map[string, []conda.Package]
 	installed   memo.Map[string, bool]
 	micromamba  memo.Map[string, *tree.Set]
 	inImage     memo.Map[string, []manager.Found]

@@ -5,6 +5,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"faultline/pipelines/internal/resolved/conda"
 )
 
 // solution is the answer of `create --dry-run --json`, from mamba or from conda.
@@ -13,6 +15,8 @@ type solution struct {
 		Link []struct {
 			Name, Version, Subdir, Platform, SHA256 string
 			Build                                   string `json:"build_string"`
+			URL                                     string // only mamba gives this and the rest
+			Depends, Constrains                     []string
 		}
 	}
 	Problems  []string                   `json:"solver_problems"`
@@ -29,17 +33,35 @@ func readSolution(text string) solution {
 	return s
 }
 
-func (s solution) toolchain() *Toolchain {
-	t := &Toolchain{}
+func (s solution) toolchain() Toolchain {
+	var t Toolchain
 	var identity []string
 	for _, p := range s.Actions.Link {
 		exact := p.Name + "=" + p.Version + "=" + p.Build
-		t.Packages, identity = append(t.Packages, exact), append(identity, exact+" "+p.Subdir+p.Platform+" "+p.SHA256)
+		t.Packages = append(t.Packages, exact)
+		identity = append(identity, exact+" "+p.Subdir+p.Platform+" "+p.SHA256)
 	}
 	slices.Sort(t.Packages)
 	slices.Sort(identity)
 	t.Key = Hash(identity)
 	return t
+}
+
+// packageURL finds the channel in the URL of a package's file.
+var packageURL = regexp.MustCompile(`^([^?]*)/[^/?]*/[^/?]*(\?|$)`)
+
+// packages returns nil if only the installed prefix can say what they need, or where a kept build once came from.
+func (s solution) packages() (packages []conda.Package) {
+	for _, p := range s.Actions.Link {
+		url := packageURL.FindStringSubmatch(p.URL)
+		if url == nil || strings.Contains(p.URL, "/kept/conda/") {
+			return nil
+		}
+		packages = append(packages, conda.Package{
+			Name: p.Name, Version: p.Version, Build: p.Build, Channel: url[1], Depends: p.Depends, Constrains: p.Constrains,
+		})
+	}
+	return packages
 }
 
 // words returns what the client said of a failure.
@@ -52,12 +74,15 @@ func (s solution) words() string {
 }
 
 var (
-	noSolution  = regexp.MustCompile(`Unsatisfiable|PackagesNotFound|ResolvePackageNotFound`)
+	noSolution  = regexp.MustCompile(`Unsatisfiable|PackagesNotFound|ResolvePackageNotFound|SpecsConfigurationConflict`)
 	channelDown = regexp.MustCompile(`Download error|not loaded|status: (401|403|408|429|5\d\d)`)
+	// Some mambas warn that a folder lacks an index that it need not have.
+	optionalIndex = regexp.MustCompile(`Download error \(37\).*(\.zst\]|/kept/conda/)`)
 )
 
 // unsatisfiable reports whether the solver saw every channel and found that the specs cannot be met. Only
 // that is the cell's failure: a package that an outage hides must not be blamed on a version.
 func (s solution) unsatisfiable() bool {
-	return (len(s.Problems) > 0 || noSolution.MatchString(s.Exception)) && !channelDown.MatchString(s.words())
+	isDown := channelDown.MatchString(optionalIndex.ReplaceAllString(s.words(), ""))
+	return (len(s.Problems) > 0 || noSolution.MatchString(s.Exception)) && !isDown
 }

@@ -13,6 +13,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -35,6 +36,7 @@ type Package struct {
 func Write(t testing.TB, dir string, packages ...Package) string {
 	t.Helper()
 	indexes := map[string]map[string]any{"noarch": {}, "linux-64": {}, "linux-aarch64": {}}
+	indexes[Subdir()] = map[string]any{}
 	for subdir := range indexes {
 		check(t, os.RemoveAll(filepath.Join(dir, subdir)))
 		check(t, os.MkdirAll(filepath.Join(dir, subdir), 0o777))
@@ -69,6 +71,13 @@ func Environ(t testing.TB, channels ...string) []string {
 		"MAMBA_ROOT_PREFIX=" + filepath.Join(home, "root"),
 		"XDG_CACHE_HOME=" + filepath.Join(home, "cache"),
 	}
+}
+
+// Subdir returns this machine's, for a package that is not noarch.
+func Subdir() string {
+	return map[string]string{
+		"linux/amd64": "linux-64", "linux/arm64": "linux-aarch64", "darwin/amd64": "osx-64", "darwin/arm64": "osx-arm64",
+	}[runtime.GOOS+"/"+runtime.GOARCH]
 }
 
 func (p Package) stem() string { return p.Name + "-" + p.Version + "-" + p.Build }
