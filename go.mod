@@ -34,12 +34,14 @@ require (
 require (
 	deps.dev/util/semver v0.0.0-20260727054525-2946ae4a6141
 	github.com/jdx/go-netrc v1.0.0
-	github.com/klauspost/compress v1.19.2
+	github.com/klauspost/compress v1.20.3
+	github.com/knqyf263/go-rpm-version v0.0.0-20260811110310-1815e1f1b790
 	github.com/pelletier/go-toml/v2 v2.4.3
 	github.com/ulikunitz/xz v0.5.18
 	golang.org/x/net v0.63.0
 	gopkg.in/ini.v1 v1.68.0
 	mvdan.cc/sh/v3 v3.15.0
+	pault.ag/go/debian v0.21.4
 )
 
 require (

@@ -9,6 +9,8 @@ import (
 	"time"
 )
 
+var errNoCondaClient = errors.New("no conda client was found; install micromamba (or conda) and put it on PATH")
+
 type condaPackage struct {
 	Version   string
 	Timestamp int64
@@ -28,7 +30,7 @@ func fromConda(ctx context.Context, q Query) ([]Release, error) {
 			return readConda(out, q.Name, err)
 		}
 	}
-	return nil, errors.New("no conda client was found; install micromamba (or conda) and put it on PATH")
+	return nil, errNoCondaClient
 }
 
 // readConda reads mamba's answer or conda's. Both may explain a failure in it.

@@ -1,5 +1,7 @@
 package releases
 
-import "faultline/internal/version"
+import rpm "github.com/knqyf263/go-rpm-version"
 
-var rpmPackages = ecosystem{compare: version.Compare}
+var rpmPackages = ecosystem{compare: compareRPM, list: listSystemPackage}
+
+func compareRPM(a, b string) int { return rpm.NewVersion(a).Compare(rpm.NewVersion(b)) }
