@@ -52,8 +52,12 @@ func TestCondaReleases(t *testing.T) {
 	var isHalfDown atomic.Bool
 	files := http.StripPrefix("/t/hunter3/lib", http.FileServer(http.Dir(dir)))
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if _, password, _ := r.BasicAuth(); password != "hunter2" || isHalfDown.Load() && !strings.Contains(r.URL.Path, "noarch") {
-			w.WriteHeader(http.StatusForbidden)
+		if _, password, _ := r.BasicAuth(); password != "hunter2" {
+			w.WriteHeader(http.StatusUnauthorized)
+			return
+		}
+		if isHalfDown.Load() && !strings.Contains(r.URL.Path, "noarch") {
+			w.WriteHeader(http.StatusServiceUnavailable)
 			return
 		}
 		files.ServeHTTP(w, r)
@@ -79,6 +83,7 @@ func TestCondaReleases(t *testing.T) {
 		t.Errorf("the origin is %v: %v", got, err)
 	}
 	isHalfDown.Store(true)
+	q.Env = append(q.Env, "MAMBA_REMOTE_MAX_RETRIES=0")
 	if got, err := Between(t.Context(), record.Conda, q, "1.0", "2.0"); err == nil || strings.Contains(err.Error(), "hunter") {
 		t.Errorf("a channel that is half down gave %v and %v", got, err)
 	}

@@ -75,7 +75,7 @@ func searchCondaFor(ctx context.Context, q PackageQuery, subdir string) ([]conda
 var (
 	condaToken = regexp.MustCompile(`/t/[^/\s]+/`)
 	// condaOutage matches mamba's words for a part of a channel that it went on without. Error 37 is a missing file.
-	condaOutage = regexp.MustCompile(`.*(Download error \((\d|[^3]\d|3[^7])\)|status: (401|403|408|429|5\d\d)).*`)
+	condaOutage = regexp.MustCompile(`.*(Retrying in|Download error \((\d|[^3]\d|3[^7])\)|status: (401|403|408|429|5\d\d)).*`)
 )
 
 // readCondaBuilds reads mamba's answer or conda's.
@@ -91,7 +91,7 @@ func readCondaBuilds(out []byte, name string, failed error) ([]condaBuild, error
 	}
 	for _, entry := range answer.Log {
 		if words := condaOutage.FindString(entry.Message); words != "" {
-			return nil, fmt.Errorf("%.500s", strings.TrimSpace(words))
+			return nil, fmt.Errorf("a channel did not answer: %.500s", strings.TrimSpace(words))
 		}
 	}
 	if failed != nil || !json.Valid(out) {

@@ -74,8 +74,9 @@ func (s solution) words() string {
 }
 
 var (
-	noSolution  = regexp.MustCompile(`Unsatisfiable|PackagesNotFound|ResolvePackageNotFound|SpecsConfigurationConflict`)
-	channelDown = regexp.MustCompile(`Download error|not loaded|status: (401|403|408|429|5\d\d)`)
+	noSolution = regexp.MustCompile(`Unsatisfiable|PackagesNotFound|ResolvePackageNotFound|SpecsConfigurationConflict`)
+	// When only one platform's index fails, micromamba says no more than that it tries again.
+	channelDown = regexp.MustCompile(`Download error|Retrying in|not loaded|status: (401|403|408|429|5\d\d)`)
 	// Some mambas warn that a folder lacks an index that it need not have.
 	optionalIndex = regexp.MustCompile(`Download error \(37\).*(\.zst\]|/kept/conda/)`)
 )

@@ -141,8 +141,9 @@ test "$(ls -A | grep -c specs)" = 1`,
 		expect(t, first, "app=1=0 core=1=0 extra=1=0 lib=2.0=h1_1 tool=2=0")
 		expectGraph(t, first, "test", channel)
 
-		held := p.Run(hold(record.Prefer, "lib", "1.0=0"), hold(record.Prefer, "lib", "1.0.1=0"), hold(record.Override, "tool", "1"),
-			hold(record.Require, "absent", "1"))
+		unused := hold(record.Prefer, "lib", "1.0=0")
+		unused.Replaces = []string{unused.Version} // the cell need not get it
+		held := p.Run(unused, hold(record.Prefer, "lib", "1.0.1=0"), hold(record.Override, "tool", "1"), hold(record.Require, "absent", "1"))
 		expect(t, held, "app=1=0 core=1=0 extra=1=0 lib=1.0.1=0 tool=1=0")
 		expectRefusal(t, p.Run(hold(record.Require, "tool", "1")), "tool")
 	})
