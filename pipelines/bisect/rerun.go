@@ -30,6 +30,7 @@ func (b *Bisector) rerun(c *suspect.Case, blamed suspect.Blame, spec cell.ProbeS
 		if h.Commit != nil { // which only a bisect can build, so the release stands for it
 			env.Held[i].Commit = nil
 			env.Held[i].Version = value
+			env.Held[i].Replaces = slices.DeleteFunc(slices.Concat(h.Replaces, []string{h.Version}), func(v string) bool { return v == value })
 		}
 	}
 	if set, fits := asFlag(env, c, blamed.Axis); fits {

@@ -72,7 +72,7 @@ func Locations(urls []string, tree string) (clean []string) {
 		switch {
 		case isInTree && tree != "":
 			clean = append(clean, inTree)
-		case strings.HasPrefix(url, "http"):
+		case strings.Contains(url, "://") && !strings.HasPrefix(url, "file:"):
 			clean = append(clean, credentials.ReplaceAllString(url, "$1$2"))
 		default:
 			clean = append(clean, url)
