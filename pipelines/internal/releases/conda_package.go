@@ -57,16 +57,16 @@ func newestBuild(builds []condaBuild) condaBuild {
 }
 
 var (
-	// notFlavour matches the parts of a build's name that change from build to build: its hash, a commit, and the
+	// notInCondaFlavour matches the parts of a build's name that change from build to build: its hash, a commit, and the
 	// NumPy or Perl that it was built with.
-	notFlavour = regexp.MustCompile(`h[0-9a-f]{7}|(^|_)g?[0-9a-f]{7,40}(_|$)|(np|pl)\d+`)
+	notInCondaFlavour = regexp.MustCompile(`h[0-9a-f]{7}|(^|_)g?[0-9a-f]{7,40}(_|$)|(np|pl)\d+`)
 	// flavourWord leaves out CUDA's minor version, which moves on within a flavour.
 	flavourWord = regexp.MustCompile(`cuda\d\d|[a-z]+\d*`)
 )
 
 // flavourOf returns what a build is for, such as "cuda12 py311".
 func flavourOf(build string) string {
-	return strings.Join(flavourWord.FindAllString(notFlavour.ReplaceAllString(build, "_"), -1), " ")
+	return strings.Join(flavourWord.FindAllString(notInCondaFlavour.ReplaceAllString(build, "_"), -1), " ")
 }
 
 // ofFlavours returns the builds that have one of the flavours. If a version has none, it returns those that ask for
