@@ -18,7 +18,7 @@ func hold(holds []record.Hold) map[string]string {
 		switch {
 		case h.Commit != nil:
 			kind = "COMMIT"
-			version = h.Commit.Hash
+			version = h.Commit.Hash // so that each commit has steps of its own in the cache
 		case h.Mode == record.Prefer:
 			kind = "PREFER"
 		}

@@ -6,6 +6,9 @@
 unset FAULTLINE_MAVEN_DEFAULTS
 [ -z "$fl_trust$fl_maven_options" ] || export FAULTLINE_MAVEN_DEFAULTS="$fl_trust $fl_maven_options"
 
+# The folder tells later runs of Maven that a commit should have installed its package by now.
+case ${FAULTLINE_SOURCE-} in */sources/maven_*) mkdir -p "$FAULTLINE_PRIVATE/built/maven" 2>/dev/null ;; esac
+
 fl_maven=false
 for fl_file in pom.xml ./*/pom.xml; do
   [ ! -f "$fl_file" ] || fl_maven=true

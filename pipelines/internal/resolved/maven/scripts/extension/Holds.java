@@ -53,7 +53,7 @@ final class Holds {
   }
 
   /**
-   * Returns the version that a request is forced to, or null.
+   * Returns the version that a request is forced to, or null if it keeps the one that it gets anyway.
    *
    * @param artifact has the version that the request names, or the one that was chosen from its range
    * @param own whether the request is the project's own, and not that of a plugin
@@ -66,18 +66,19 @@ final class Holds {
     String resolved = resolve(session, artifact, repositories);
     String built = builtVersion(artifact);
     if (built != null) {
-      return own || commits.stream().anyMatch(hold -> hold.replaces(asked, resolved, false)) ? built : null;
+      boolean givesWay = own || commits.stream().anyMatch(hold -> hold.replaces(asked, resolved, false));
+      return givesWay && !built.equals(resolved) ? built : null;
     }
     List<Hold> holds = of(artifact, Hold.Kind.FORCE);
     holds.removeIf(hold -> !hold.replaces(asked, resolved, own));
-    if (holds.isEmpty()) {
+    if (holds.isEmpty() || holds.stream().anyMatch(hold -> hold.version.equals(resolved))) {
       return null;
     }
     if (holds.size() == 1) {
       return holds.get(0).version;
     }
     // Any of them will do. Each classifier of a SNAPSHOT may have builds of its own.
-    holds.sort(Comparator.comparing((Hold hold) -> !hold.version.equals(resolved)).thenComparing(hold -> !hold.asked.equals(asked)));
+    holds.sort(Comparator.comparing(hold -> !hold.asked.equals(asked)));
     for (Hold hold : holds) {
       if (fetcher.get().exists(session, artifact.setVersion(hold.version), repositories)) {
         return hold.version;
@@ -122,7 +123,13 @@ final class Holds {
   }
 
   private String builtVersion(Artifact artifact) {
-    return commits.isEmpty() || step.makes(Requests.name(artifact)) ? null : Folders.builtVersion(artifact);
+    if (commits.isEmpty() || step.makes(Requests.name(artifact)) || !Folders.BUILT.isDirectory()) {
+      return null;
+    }
+    String version = Folders.builtVersion(artifact);
+    // The build must fail then, or a release would be tested in the commit's place.
+    boolean isMissing = version == null && !of(artifact, Hold.Kind.COMMIT).isEmpty();
+    return isMissing ? "not-installed-by-the-commit" : version;
   }
 
   private List<Hold> of(Artifact artifact, Hold.Kind kind) {

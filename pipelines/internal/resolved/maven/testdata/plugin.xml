@@ -1,0 +1,22 @@
+<plugin>
+  <groupId>x.tools</groupId>
+  <artifactId>show</artifactId>
+  <version>VERSION</version>
+  <goalPrefix>show</goalPrefix>
+  <mojos>
+    <mojo>
+      <goal>show</goal>
+      <implementation>Show</implementation>
+      <language>java</language>
+      <instantiationStrategy>per-lookup</instantiationStrategy>
+      <requiresDependencyResolution>test</requiresDependencyResolution>
+      <parameters>
+        <parameter><name>session</name><type>org.apache.maven.execution.MavenSession</type></parameter>
+      </parameters>
+      <configuration><session default-value="${session}"/></configuration>
+      <requirements>
+        <requirement><role>org.eclipse.aether.RepositorySystem</role><field-name>system</field-name></requirement>
+      </requirements>
+    </mojo>
+  </mojos>
+</plugin>
