@@ -26,6 +26,7 @@ type Release struct {
 	Requires []string // as in Requires-Dist
 	Metadata []string // more lines, such as "Project-URL: Source, file:///repository"
 	Code     string   // the rest of the module
+	Script   string   // a program with the project's name
 	Yanked   bool
 	// Sdist publishes the source in the place of a wheel. Its build imports each of BuildRequires, which are plain names.
 	Sdist         bool
@@ -51,6 +52,9 @@ func (r Release) wheelFiles() map[string]string {
 		info + "METADATA":  r.metadata(),
 		info + "WHEEL":     "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n",
 		info + "RECORD":    "",
+	}
+	if r.Script != "" {
+		files[r.stem()+".data/scripts/"+r.Name] = r.Script
 	}
 	files[info+"RECORD"] = strings.Join(slices.Sorted(maps.Keys(files)), ",,\n") + ",,\n"
 	return files
@@ -94,7 +98,9 @@ func (r Release) File() (name string, content []byte) {
 		wheel := zip.NewWriter(&out)
 		files := r.wheelFiles()
 		for _, name := range slices.Sorted(maps.Keys(files)) {
-			file, _ := wheel.Create(name)
+			header := &zip.FileHeader{Name: name}
+			header.SetMode(0o755)
+			file, _ := wheel.CreateHeader(header)
 			_, _ = file.Write([]byte(files[name]))
 		}
 		_ = wheel.Close()

@@ -4,11 +4,16 @@
 fl_python=$FAULTLINE_MANAGERS/python
 fl_python_bin=$FAULTLINE_PRIVATE/python-stand-ins/${FAULTLINE_SEEN##*/}
 fl_pythonpath=unused
+fl_bytes_left=32768
 
 # fl_scan_for_pythonpath FILE DEPTH finds out what a script does with PYTHONPATH, or a script that it names.
 fl_scan_for_pythonpath() {
   [ -f "$1" ] && [ -r "$1" ] || return 0
   while read -r fl_line || [ -n "$fl_line" ]; do
+    # The shell reads slowly, and a word may name a binary or a generated script.
+    fl_bytes_left=$((fl_bytes_left - ${#fl_line} - 1))
+    case $fl_line in ?ELF*) return 0 ;; esac
+    [ "$fl_bytes_left" -gt 0 ] || return 0
     case $fl_line in
       *'{PYTHONPATH:'[-=+][!\}]* | *PYTHONPATH*'?='*) fl_pythonpath=tested ;;
       *PYTHONPATH*) [ "$fl_pythonpath" = tested ] || fl_pythonpath=changed ;;
@@ -17,7 +22,7 @@ fl_scan_for_pythonpath() {
     for fl_word in $fl_line; do
       case $fl_word in
         make) fl_scan_for_pythonpath Makefile 0 ;;
-        *.sh | *.sh\;) fl_scan_for_pythonpath "${fl_word%;}" $(($2 - 1)) ;;
+        ./* | *.sh | *.sh\;) fl_scan_for_pythonpath "${fl_word%;}" $(($2 - 1)) ;;
       esac
     done
   done <"$1"

@@ -1,18 +1,20 @@
 #!/bin/sh
 # Runs uv with the holds, and notes what it installed. Usage: uv.sh UV ARGUMENT...
 
-uv=$1
+fl_uv=$1
 shift
 case " $* " in
   *" install "* | *" sync "* | *" compile "* | *" lock "* | *" export "* | *" add "* | *" remove "* | *" run "* | *" venv "* | *" build "*) ;;
-  *) exec "$uv" "$@" ;;
+  *) exec "$fl_uv" "$@" ;;
 esac
 
 # uv_main.py prints the lines that run uv. It does not run uv itself, since Python and its shims change the environment.
-for python in /usr/bin/python3 python3 uv; do
-  [ "$python" != uv ] || python=$("$uv" python find --no-project 2>/dev/null) || break
-  if plan=$("$python" -I -S "${0%/*}/site/uv_main.py" plan "$uv" "$@" 2>/dev/null </dev/null); then
-    eval "$plan"
+# Any Python will do, and the system's starts sooner than a shim.
+for fl_python in /usr/bin/python3 python3 uv; do
+  [ "$fl_python" != uv ] || fl_python=$("$fl_uv" python find --no-project 2>/dev/null) || break
+  if fl_plan=$("$fl_python" -I -S "${0%/*}/site/uv_main.py" plan "$fl_uv" "$@" 2>/dev/null </dev/null); then
+    eval "$fl_plan"
+    break
   fi
 done
-exec "$uv" "$@"
+exec "$fl_uv" "$@"

@@ -11,6 +11,7 @@ from faultline_python.uv_command import Command  # noqa: E402
 action, program, *arguments = sys.argv[1:]
 command = Command(program, arguments)
 if action == "plan":
-    print(uv_plan.script(command, [sys.executable, "-I", "-S", os.path.abspath(__file__), "note", program, *arguments]))
+    note = [sys.executable, "-I", "-S", os.path.abspath(__file__), "note", program]
+    sys.stdout.buffer.write(os.fsencode(uv_plan.script(command, note)))
 else:
     uv_note.note(command)

@@ -4,7 +4,7 @@ import contextlib
 import glob
 import os
 import shlex
-from typing import Any
+from typing import Any, List
 
 from . import CARRIED, CARRIERS, MANAGERS, stand_in_folder, variable
 
@@ -19,9 +19,13 @@ PTH_LINE = (
 )
 
 
+def site_folders(prefix: str) -> List[str]:
+    return glob.glob(os.path.join(glob.escape(prefix), "lib", "*", "site-packages"))
+
+
 def add_hook(prefix: str) -> None:
     """Makes a virtual environment load the hook whatever PYTHONPATH is, even with -I."""
-    for folder in glob.glob(os.path.join(glob.escape(prefix), "lib", "*", "site-packages")):
+    for folder in site_folders(prefix):
         with contextlib.suppress(OSError), open(os.path.join(folder, PTH_NAME), "w") as file:
             file.write(PTH_LINE.format(MANAGERS))
 
@@ -64,24 +68,26 @@ def patch_uv(module: Any) -> None:
 def stand_in_for_new_uv(program: str) -> None:
     """Puts a stand-in in front of a uv that pip has just installed."""
     prefix = os.path.dirname(os.path.dirname(program))
-    is_steps_own = glob.glob(os.path.join(glob.escape(prefix), "lib", "*", "site-packages", PTH_NAME))
-    if is_steps_own or os.path.basename(prefix).startswith("pip-target-"):
-        # It may be called by its path. pip moves a --target afterwards, so the real one is found from the stand-in.
+    is_in_new_venv = any(os.path.exists(os.path.join(folder, PTH_NAME)) for folder in site_folders(prefix))
+    is_in_target = os.path.basename(prefix).startswith("pip-target-")
+    if is_in_new_venv or is_in_target or os.environ.get("FAULTLINE_CONTAINER") == "true":
+        # The folder is the cell's own, so the stand-in may take uv's place, where a call by its path finds it too.
         os.replace(program, program + ".real")
-        write_stand_in(program, "")
+        write_stand_in(program)
     else:
         write_stand_in(os.path.join(stand_in_folder("uv"), "uv"), program)
 
 
 STAND_IN = """#!/bin/sh
-real={real}
-managers=${{FAULTLINE_MANAGERS:-{managers}}}
-[ -f "$managers/python/uv.sh" ] || exec "$real" "$@"
-exec /bin/sh "$managers/python/uv.sh" "$real" "$@"
+fl_real={real}
+fl_managers=${{FAULTLINE_MANAGERS:-{managers}}}
+[ -f "$fl_managers/python/uv.sh" ] || exec "$fl_real" "$@"
+exec /bin/sh "$fl_managers/python/uv.sh" "$fl_real" "$@"
 """
 
 
-def write_stand_in(path: str, real: str) -> None:
+def write_stand_in(path: str, real: str = "") -> None:
+    """Without a real program, it runs the one beside it, wherever pip moves the two."""
     os.makedirs(os.path.dirname(path), exist_ok=True)
     real_word = shlex.quote(real) if real else '$(readlink -f "$0").real'
     with open(path, "w") as file:

@@ -21,7 +21,7 @@ class Hold(NamedTuple):
         folder = pathlib.Path(variable("PRIVATE"), self.source)
         # Without a .git, setuptools-scm and its like take the version from the file that a source distribution has.
         info = folder / "PKG-INFO"
-        if folder.is_dir() and not info.exists():
+        if not info.exists():
             info.write_text("Metadata-Version: 2.1\nName: {}\nVersion: {}\n".format(self.name, self.versions[0]))
         return "{} @ {}".format(self.name, folder.as_uri())
 
@@ -35,7 +35,9 @@ def load() -> Dict[str, Hold]:
     if not variable("HOLD") or not os.path.exists(path):
         return {}
     with open(path) as file:
-        return {name: Hold(name=name, **fields) for name, fields in json.load(file).items()}
+        held = [Hold(name=name, **fields) for name, fields in json.load(file).items()]
+    # A commit's files come only with the step that installs it.
+    return {hold.name: hold for hold in held if not hold.source or pathlib.Path(variable("PRIVATE"), hold.source).is_dir()}
 
 
 def users_files(name: str) -> List[str]:

@@ -43,13 +43,17 @@ def patch_resolver(module: Any) -> None:
         held = holds.load()
         if held or variable("REFRESH"):
             avoid_built_wheels(resolver)
-        roots = with_holds(resolver, list(root_reqs), held, is_for_build)
+        roots = list(root_reqs)
+        # If a later pip is built otherwise, it runs unheld, and Faultline sees that.
+        with contextlib.suppress(AttributeError, ImportError, TypeError):
+            add_holds(resolver, roots, held, is_for_build)
         os.environ[RESOLVING] = "1"
         try:
             result = plain_resolve(resolver, roots, *arguments, **options)
         except Exception as error:
             with contextlib.suppress(Exception):
                 note_failed_build(resolver, error)
+                name_holds_in_conflict(error, held)
             raise
         finally:
             if not is_for_build:
@@ -70,8 +74,8 @@ def avoid_built_wheels(resolver: Any) -> None:
         cache._wheel_cache.cache_dir = None
 
 
-def with_holds(resolver: Any, roots: List[Any], held: Dict[str, holds.Hold], is_for_build: bool) -> List[Any]:
-    """Returns pip's requirements and constraints, with a constraint for each hold."""
+def add_holds(resolver: Any, roots: List[Any], held: Dict[str, holds.Hold], is_for_build: bool) -> None:
+    """Adds a constraint for each hold to pip's requirements and constraints."""
     from pip._internal.req.constructors import install_req_from_line
 
     in_effect = {}
@@ -89,7 +93,15 @@ def with_holds(resolver: Any, roots: List[Any], held: Dict[str, holds.Hold], is_
         offer_only_held(resolver.factory._finder, in_effect)
         if not is_for_build:
             override_local_projects(resolver.factory, in_effect)
-    return roots
+
+
+def name_holds_in_conflict(error: Exception, held: Dict[str, holds.Hold]) -> None:
+    """Adds to pip's last line which holds it refused, since with --quiet it names only what requires them."""
+    conflict = error.__cause__ or error.__context__
+    names = {cause.requirement.name.partition("[")[0] for cause in conflict.causes}
+    refused = ["{} {}".format(name, " or ".join(held[name].versions)) for name in sorted(names) if name in held]
+    if refused:
+        error.args = ("{} (Faultline holds {})".format(error.args[0], ", ".join(refused)),)
 
 
 def is_pinned(requirement: Any) -> bool:

@@ -48,16 +48,20 @@ def call(module: str, function: str, argument: object) -> None:
 
 def note_what_uv_made() -> None:
     """Notes the folders that uv has filled unseen: a build's, a tool's, or any if it was called by its path."""
-    try:
-        step_start = os.stat(os.path.join(os.path.dirname(variable("PRIVATE")), "started")).st_mtime_ns
-    except OSError:
+    if not variable("SEEN"):
         return
     is_run_by_uv = "UV" in os.environ  # then the folder may be an old one from its cache
     for folder in sys.path:
-        if folder.endswith("-packages") and os.path.isdir(folder):
-            is_new = os.stat(folder).st_mtime_ns >= step_start
-            if (is_new or is_run_by_uv) and not os.path.exists(noted_marker(folder)):
+        try:
+            if folder.endswith("-packages") and (is_run_by_uv or is_new(folder)) and not os.path.exists(noted_marker(folder)):
                 call("folders", "note_unseen", folder)
+        except OSError:
+            pass  # sys.path may name what does not exist
+
+
+def is_new(folder: str) -> bool:
+    step_start = os.path.join(os.path.dirname(variable("PRIVATE")), "started")
+    return os.stat(folder).st_mtime_ns >= os.stat(step_start).st_mtime_ns
 
 
 if variable("SEEN"):

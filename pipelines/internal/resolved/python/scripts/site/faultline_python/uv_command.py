@@ -4,9 +4,9 @@ import os
 import re
 from typing import Iterator, List, NamedTuple, Optional, Tuple
 
-from . import folders
+from . import folders, notes
 
-# The options that take a value. It matters where one comes before a command or a requirement.
+# The options that take a value, which is then no command and no requirement.
 WITH_VALUE = """
     -b -c -C -e -f -i -o -p -P -r -t -w --allow-insecure-host --build-constraint --build-constraints --cache-dir --color
     --config-file --config-setting --config-settings --config-settings-package --constraint --constraints --default-index
@@ -28,26 +28,31 @@ REQUIREMENT = re.compile(r"\s*(([A-Za-z0-9][\w.-]*)\s*(?:\[[^\]]*\])?)\s*([<>=!~
 
 class Word(NamedTuple):
     option: str  # "" for what is no option
-    value: Optional[str]
+    value: Optional[str] = None
+    spelling: Tuple[str, ...] = ()  # as the user wrote it, so that a mistake in reading it changes nothing
+
+    def with_value(self, value: str) -> "Word":
+        last = self.spelling[-1][: -len(self.value)] + value
+        return Word(self.option, value, self.spelling[:-1] + (last,))
 
 
-def split(arguments: List[str]) -> Iterator[Tuple[Word, int]]:
-    """Yields each option or other argument, with the place of the next."""
-    place = 0
-    while place < len(arguments) and arguments[place] != "--":
-        argument = arguments[place]
-        place += 1
-        if argument in WITH_VALUE and place < len(arguments):
-            place += 1
-            yield Word(argument, arguments[place - 1]), place
+def split(arguments: List[str]) -> Iterator[Word]:
+    """Yields each option or other argument, up to a --."""
+    left = list(arguments)
+    while left and left[0] != "--":
+        argument = left.pop(0)
+        option = re.sub(r"^-[qUv]+(?=\w$)", "-", argument)  # as in -Ur
+        if option in WITH_VALUE and left:
+            value = left.pop(0)
+            yield Word(option, value, (argument, value))
         elif argument.startswith("--") and "=" in argument:
-            yield Word(*argument.split("=", 1)), place
+            yield Word(*argument.split("=", 1), (argument,))
         elif argument[:2] in WITH_VALUE and len(argument) > 2:
-            yield Word(argument[:2], argument[2:].lstrip("=")), place
+            yield Word(argument[:2], argument[2:].lstrip("="), (argument,))
         elif argument.startswith("-") and argument != "-":
-            yield Word(argument, None), place
+            yield Word(argument, None, (argument,))
         else:
-            yield Word("", argument), place
+            yield Word("", argument, (argument,))
 
 
 class Command:
@@ -57,9 +62,8 @@ class Command:
         self.name = ""  # such as "sync" or "pip install"
         self.before = []  # type: List[Word]  # the options before the name
         self.words = []  # type: List[Word]
-        self.rest = []  # type: List[str]  # what uv does not read, such as the command that it runs
         end = 0
-        for word, after in split(arguments):
+        for word in split(arguments):
             if self.name in ("", "pip", "tool") and not word.option:
                 self.name = (self.name + " " + word.value).strip()
             elif self.name in ("", "pip", "tool"):
@@ -68,8 +72,8 @@ class Command:
                 break
             else:
                 self.words.append(word)
-            end = after
-        self.rest = arguments[end:]
+            end += len(word.spelling)
+        self.rest = arguments[end:]  # what uv does not read, such as the command that it runs
         self.folder = os.path.abspath(self.last("--directory") or os.environ.get("UV_WORKING_DIR", ""))
 
     def values(self, *options: str) -> List[str]:
@@ -118,7 +122,7 @@ def own_lines(path: str) -> List[str]:
 
 def option_in(line: str) -> Word:
     words = line.split()
-    return next((word for word, _ in split(words) if words[0].startswith("-")), Word("", None))
+    return next(split(words), Word("")) if line.lstrip().startswith("-") else Word("")
 
 
 def lines_of(path: str, included: Tuple[str, ...] = REQUIREMENTS, depth: int = 10) -> List[str]:
@@ -131,3 +135,9 @@ def lines_of(path: str, included: Tuple[str, ...] = REQUIREMENTS, depth: int = 1
         else:
             lines.append(line)
     return lines
+
+
+def name_in(line: str) -> str:
+    """Returns "" unless the line is a requirement."""
+    match = REQUIREMENT.match(line)
+    return notes.canonical(match.group(2)) if match else ""

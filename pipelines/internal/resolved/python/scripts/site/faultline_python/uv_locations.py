@@ -51,7 +51,7 @@ def in_configuration(command: Command) -> List[Word]:
     for path in [command.path(named)] if named else paths:
         prefix = "tool.uv" if path.endswith("pyproject.toml") else ""
         # Python has no TOML parser before 3.11, and these few keys need none.
-        parts = re.split(r"(?m)^\[+([\w.-]+)\]+", "[{}]\n".format("top") + folders.text_of(path))
+        parts = re.split(r"(?m)^\[+([\w.-]+)\]+", "[top]\n" + folders.text_of(path))
         for title, table in zip(parts[1::2], parts[2::2]):
             if title.startswith(prefix):
                 words += in_table(title[len(prefix) :].strip("."), table, os.path.dirname(path))
@@ -65,7 +65,7 @@ def in_table(title: str, text: str, folder: str) -> List[Word]:
         options = {key: "--" + key for key in ("index-url", "extra-index-url", "find-links")}
     elif title == "index" and not keys.get("explicit", "").startswith("true"):
         options = {"url": "--default-index" if keys.get("default", "").startswith("true") else "--index"}
-    words = [Word("--no-index", None)] if options and keys.get("no-index", "").startswith("true") else []
+    words = [Word("--no-index")] if options and keys.get("no-index", "").startswith("true") else []
     for key, option in options.items():
         for place in re.findall(r"""["']([^"']+)["']""", keys.get(key, "")):
             words.append(Word(option, place if ":" in place else os.path.join(folder, place)))

@@ -4,7 +4,7 @@ import os
 import re
 from typing import Dict, List, NamedTuple
 
-from . import folders
+from . import folders, variable
 
 
 class Lock(NamedTuple):
@@ -21,8 +21,10 @@ def read(path: str) -> Lock:
             dependencies = package.partition("[package.metadata")[0]
             for needed, extras in re.findall(r'{ name = "([^"]*)"(?:.*?extra = (\[.*?\]))?', dependencies):
                 lock.wanted.append(needed + extras.replace('"', ""))
-        elif "://" in registry.group(1):
-            lock.indexes[name] = [registry.group(1)]
-        else:
-            lock.indexes[name] = [os.path.join(os.path.dirname(path), registry.group(1))]
+            continue
+        index = registry.group(1)
+        if "://" not in index:
+            index = os.path.normpath(os.path.join(os.path.dirname(path), index))
+        if not index.startswith(variable("KEPT")):
+            lock.indexes[name] = [index]
     return lock

@@ -6,33 +6,36 @@ import tempfile
 from typing import Dict, List
 
 from . import CARRIED, SITE, folders, holds, notes, stand_in_folder, uv_locations, uv_note, variable
-from .uv_command import CONSTRAINTS, REQUIREMENT, REQUIREMENTS, Command, Word, lines_of, option_in, own_lines
+from .uv_command import CONSTRAINTS, REQUIREMENT, REQUIREMENTS, Command, Word, lines_of, name_in, option_in, own_lines
 
-# The commands that take files of constraints, and those that resolve into uv.lock and take none.
-CONSTRAINED = ("pip install", "pip sync", "pip compile", "tool install", "tool run")
-LOCKING = ("lock", "sync", "run", "add", "remove", "export")
+# The commands that get files of constraints, and those that write a lock file. These take none, or would name them in it.
+CONSTRAINED = ("pip install", "pip sync", "tool install", "tool run", "build")
+LOCKING = ("lock", "sync", "run", "add", "remove", "export", "pip compile")
 
 
 def script(command: Command, note: List[str]) -> str:
     """Returns lines that end the shell with uv's status. Afterwards they run `note`, if uv installs anything."""
-    if not variable("SEEN") or command.name not in CONSTRAINED + LOCKING + ("venv", "build"):
+    if not variable("SEEN") or command.name not in CONSTRAINED + LOCKING + ("venv",):
         return ""
     plan = Plan(command)
-    plan.add_holds(holds.load())
+    held = holds.load()
+    plan.add_holds(held)
+    if variable("REFRESH") or any(hold.mode != "prefer" or hold.source for hold in held.values()):
+        plan.use_own_cache()
     lines = ["export {}={}".format(name, shlex.quote(value)) for name, value in plan.variables.items() if value]
     lines += ["unset " + name for name, value in plan.variables.items() if not value]
-    noted = command.name in uv_note.PIP_COMMANDS + uv_note.PROJECT_COMMANDS + ("venv",) and not command.has("--dry-run")
+    noted = command.name in uv_note.NOTED and not command.has("--dry-run")
     if command.name in ("run", "tool run"):
         # Signals must reach what uv runs, so nothing of ours may wait for it.
         if noted:
             note_later(command, note)
         return "\n".join(lines + ["exec " + quoted(plan.arguments())])
-    lines += [quoted(plan.arguments()), "status=$?"]
+    lines += [quoted(plan.arguments()), "fl_status=$?"]
     if plan.copies:
         lines.append(quoted(["rm", "-f", *plan.copies]))
     if noted:
-        lines.append(quoted(note) + " >/dev/null 2>&1 </dev/null")
-    return "\n".join(lines + ['exit "$status"'])
+        lines.append(quoted(note + command.arguments) + " >/dev/null 2>&1 </dev/null")
+    return "\n".join(lines + ['exit "$fl_status"'])
 
 
 def quoted(words: List[str]) -> str:
@@ -41,7 +44,7 @@ def quoted(words: List[str]) -> str:
 
 def note_later(command: Command, note: List[str]) -> None:
     """Leaves the note to leave.sh. It gets none of the user's arguments, which may have passwords."""
-    sync = note[: note.index(command.program) + 1] + ["sync", "--directory", command.project()]
+    sync = note + ["sync", "--directory", command.project()]
     environment = "UV_PROJECT_ENVIRONMENT=" + uv_note.project_environment(command)
     line = quoted(["env", environment, *sync]) + "\n"
     if not command.has("--no-project", "--isolated") and line not in folders.text_of(notes.folder(), "later.sh"):
@@ -55,46 +58,61 @@ class Plan:
     def __init__(self, command: Command) -> None:
         self.command = command
         self.words = list(command.words)
+        self.added = []  # type: List[str]  # our own options
         self.copies = []  # type: List[str]  # of the user's files, to be removed
         self.variables = {"FAULTLINE_" + name: variable(name) for name in CARRIED}
         self.variables[uv_locations.TOLD] = "\n".join(uv_locations.of(command))
         pythonpath = os.environ.get("PYTHONPATH", "")
         if not pythonpath.startswith(SITE):
             self.variables["PYTHONPATH"] = SITE + (":" + pythonpath if pythonpath else "")
-        self.is_offline = command.has("--offline", variable="UV_OFFLINE")
-        if variable("REFRESH") and not self.is_offline and not command.has("--refresh", "--no-refresh"):
-            self.words.append(Word("--refresh", None))
+
+    def use_own_cache(self) -> None:
+        """Keeps uv from old index pages, and from wheels that it built with other packages or from another commit."""
+        cache = os.path.join(variable("PRIVATE"), "uv-cache")
+        if os.path.isdir(cache) or not self.command.has("--offline", variable="UV_OFFLINE"):
+            self.variables["UV_CACHE_DIR"] = cache
 
     def arguments(self) -> List[str]:
-        def spell(words: List[Word]) -> List[str]:
-            return ["=".join(filter(None, word)) if word.value != "" else word.option + "=" for word in words]
-
         command = self.command
-        return [command.program, *spell(command.before), *command.name.split(), *spell(self.words), *command.rest]
+        before = [part for word in command.before for part in word.spelling]
+        after = [part for word in self.words for part in word.spelling]
+        return [command.program, *before, *command.name.split(), *self.added, *after, *command.rest]
+
+    def add(self, option: str, *values: str) -> None:
+        self.added += [option + "=" + value for value in values if value]
 
     def add_holds(self, held: Dict[str, holds.Hold]) -> None:
         if not held or self.command.name == "venv":
             return
         if self.command.name in LOCKING:
+            self.variables["UV_CONSTRAINT"] = " ".join(holds.users_files("UV_CONSTRAINT"))
             in_effect = self.hold_in_lock(list(held.values()))
         else:
             in_effect = self.hold_with_constraints(held)
+        overrides = [hold for hold in in_effect if hold.mode == "override"]
+        if overrides and self.command.name.startswith("pip "):
+            names = [hold.name for hold in overrides]
+            self.words = [self.unpinned(word, names) for word in self.words if word.option != "--require-hashes"]
+            self.override_local_projects(overrides)
         self.add_find_links([folder for hold in in_effect for folder in hold.kept_folders()])
-        # uv would reuse a wheel that it built with other packages, or from another commit in the same folder.
-        if any(hold.mode != "prefer" or hold.source for hold in held.values()) and not self.is_offline:
-            self.variables["UV_NO_CACHE"] = "1"
 
     def hold_in_lock(self, held: List[holds.Hold]) -> List[holds.Hold]:
         """Holds with --upgrade-package, the only constraint that these commands take."""
         command = self.command
-        has_lock = os.path.exists(os.path.join(command.project(), "uv.lock"))
-        if has_lock and not command.has("-U", "--upgrade"):
+        if command.has("-w", "--with", "--with-editable", "--with-requirements"):
+            # These are resolved apart from the lock, and a file of requirements may name one of constraints.
+            constraints = write_lines([hold.constraint() for hold in held])
+            self.add("--with-requirements", write_lines(["-c " + os.path.basename(constraints)]))
+        lock = os.path.join(command.project(), "uv.lock")
+        if command.name == "pip compile":
+            lock = command.path(command.last("-o", "--output-file"))
+        if os.path.isfile(lock) and not command.has("-U", "--upgrade"):
             upgraded = [name_in(line) for line in command.values("-P", "--upgrade-package")]
             held = [hold for hold in held if hold.mode != "prefer" or hold.name in upgraded]
         if any(hold.mode == "override" for hold in held):
             self.words = [word for word in self.words if word.option not in ("--locked", "--frozen")]
             self.variables.update(UV_LOCKED="", UV_FROZEN="")
-        self.words += [Word("--upgrade-package", hold.constraint()) for hold in held]
+        self.add("--upgrade-package", *(hold.constraint() for hold in held))
         return held
 
     def hold_with_constraints(self, held: Dict[str, holds.Hold]) -> List[holds.Hold]:
@@ -103,25 +121,21 @@ class Plan:
         self.variables.update(UV_CONSTRAINT="", UV_BUILD_CONSTRAINT="")
         build_options = ("-b", "--build-constraint", "--build-constraints")
         if not command.has(*build_options):
-            self.words += [Word("--build-constraint", path) for path in holds.users_files("UV_BUILD_CONSTRAINT")]
-        self.words.append(Word("--build-constraint", write_constraints([hold.constraint() for hold in held.values()])))
+            self.add("--build-constraint", *holds.users_files("UV_BUILD_CONSTRAINT"))
+        self.add("--build-constraint", write_lines([hold.constraint() for hold in held.values()]))
         if command.name == "build":
             return list(held.values())
         if not command.has(*CONSTRAINTS):
-            self.words += [Word("--constraint", path) for path in holds.users_files("UV_CONSTRAINT")]
+            self.words = [Word("-c", path, ("-c", path)) for path in holds.users_files("UV_CONSTRAINT")] + self.words
         pinned = self.pinned_names()
         in_effect = [hold for hold in held.values() if hold.mode != "prefer" or hold.name not in pinned]
-        overridden = [hold.name for hold in in_effect if hold.mode == "override"]
-        if overridden:
-            self.words = [self.unpinned(word, overridden) for word in self.words if word.option != "--require-hashes"]
-            self.override_local_projects([held[name] for name in overridden])
-        self.words.append(Word("--constraint", write_constraints([hold.constraint() for hold in in_effect])))
+        self.add("--constraint", write_lines([hold.constraint() for hold in in_effect]))
         return in_effect
 
     def add_find_links(self, folders_to_add: List[str]) -> None:
         if folders_to_add and not self.command.has("-f", "--find-links"):
             folders_to_add = os.environ.get("UV_FIND_LINKS", "").split(",") + folders_to_add
-        self.words += [Word("--find-links", folder) for folder in folders_to_add if folder]
+        self.add("--find-links", *folders_to_add)
 
     def is_file(self, word: Word) -> bool:
         return self.command.is_requirements_file(word) or word.option in CONSTRAINTS
@@ -137,8 +151,8 @@ class Plan:
         """Takes the versions off the project's own requirements. uv's overrides would beat other packages' as well."""
         if self.is_file(word):
             copy = self.unpinned_copy(self.command.path(word.value), names)
-            return word._replace(value=copy or word.value)
-        return word if word.option else Word("", unpinned_line(word.value, names))
+            return word.with_value(copy or word.value)
+        return word if word.option else word.with_value(unpinned_line(word.value, names))
 
     def unpinned_copy(self, path: str, names: List[str]) -> str:
         """Returns "" if the file can stay as it is. The copy lies beside it, where its relative paths hold."""
@@ -151,7 +165,7 @@ class Plan:
                 copy = self.unpinned_copy(os.path.join(os.path.dirname(path), word.value), names)
                 line = word.option + " " + os.path.join(os.path.dirname(word.value), os.path.basename(copy or word.value))
             lines.append(unpinned_line(line, names))
-        self.copies.append(write_constraints(lines, os.path.dirname(path)))
+        self.copies.append(write_lines(lines, os.path.dirname(path)))
         return self.copies[-1]
 
     def override_local_projects(self, overrides: List[holds.Hold]) -> None:
@@ -163,14 +177,9 @@ class Plan:
         pinned = [name_in(string) for string in strings if "==" in string]
         lines = [hold.constraint() for hold in overrides if hold.name in pinned]
         if lines and not command.has("--override", "--overrides"):
-            self.words += [Word("--override", path) for path in holds.users_files("UV_OVERRIDE")]
+            self.add("--override", *holds.users_files("UV_OVERRIDE"))
         if lines:
-            self.words.append(Word("--override", write_constraints(lines)))
-
-
-def name_in(line: str) -> str:
-    match = REQUIREMENT.match(line)
-    return notes.canonical(match.group(2)) if match else ""
+            self.add("--override", write_lines(lines))
 
 
 def is_exact(specifier: str) -> bool:
@@ -182,7 +191,7 @@ def unpinned_line(line: str, names: List[str]) -> str:
     return match.group(1) + (match.group(4) or "") if name_in(line) in names else line
 
 
-def write_constraints(lines: List[str], folder: str = "") -> str:
+def write_lines(lines: List[str], folder: str = "") -> str:
     folder = folder or stand_in_folder("constraints")
     os.makedirs(folder, exist_ok=True)
     with tempfile.NamedTemporaryFile("w", dir=folder, prefix=".faultline-", suffix=".txt", delete=False) as file:
