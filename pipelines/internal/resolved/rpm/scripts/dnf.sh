@@ -1,0 +1,43 @@
+# shellcheck shell=sh
+# Runs dnf with the other versions of each held package excluded. Without a plugin and a file in /etc, it has no pins.
+# Usage: dnf.sh NAME ARGUMENT...
+
+fl_dnf=$(PATH=${PATH##*"/rpm/stand-ins/$1:"} && command -v "$1") || exit 127
+shift
+fl_held=${FAULTLINE_HOLD-}/rpm/held
+case " $* " in
+  *' install '* | *' in '* | *' groupinstall '* | *' localinstall '* | *' upgrade '* | *' update '* | *' distro-sync '* | *' builddep '*) ;;
+  *) exec "$fl_dnf" "$@" ;;
+esac
+[ -f "$fl_held" ] || exec "$fl_dnf" "$@"
+
+# available prints NAME-EPOCH:VERSION-RELEASE of the held names, in the repositories that the command uses.
+available() {
+  fl_value=false
+  for fl_argument; do
+    shift
+    case $fl_value:$fl_argument in
+      true:*) fl_value=false ;;
+      *:--*repo=* | *:--repofrompath=* | *:--setopt=* | *:--releasever=* | *:--config=* | *:--refresh) ;;
+      *:--*repo | *:--repofrompath | *:--setopt | *:--releasever | *:--config | *:-c) fl_value=true ;;
+      *) continue ;;
+    esac
+    set -- "$@" "$fl_argument"
+  done
+  # shellcheck disable=SC2046 # a name has no space
+  "$fl_dnf" --quiet "$@" repoquery $(cut -d' ' -f1 "$fl_held") </dev/null 2>/dev/null | sed 's/\.[^.]*$//'
+}
+
+# A hold whose version is gone leaves dnf free. One with no release allows each.
+fl_excluded=$(available "$@" | awk '
+  NR == FNR { held[$2]; next }
+  {
+    name = $0; sub(/-[^-]*-[^-]*$/, "", name)
+    version = $0; sub(/-[^-]*$/, "", version)
+    if ($0 in held || version in held) offered[name]
+    else others[name] = others[name] "," $0
+  }
+  END { for (name in offered) printf "%s", others[name] }
+' "$fl_held" -)
+[ -z "$fl_excluded" ] || set -- "--exclude=${fl_excluded#,}" "$@"
+exec "$fl_dnf" "$@"

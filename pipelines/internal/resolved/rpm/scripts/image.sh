@@ -1,0 +1,4 @@
+# shellcheck shell=sh
+# Notes the image's packages, without their requirements.
+
+exec sh "${0%/*}/note.sh"
