@@ -17,7 +17,7 @@ make() {
   printf 'Package: %s\nVersion: %s\nArchitecture: all\nMaintainer: m\nDescription: d\nDepends: %s\n' "$@" >/tmp/package/DEBIAN/control
   dpkg-deb --build /tmp/package "$1_$2.deb"
   cat /tmp/package/DEBIAN/control >>Packages
-  printf 'Filename: ./%s\nSize: %s\n\n' "$1_$2.deb" "$(wc -c <"$1_$2.deb")" >>Packages
+  printf 'Filename: ./%s\nSize: %s\nSHA256: %.64s\n\n' "$1_$2.deb" "$(wc -c <"$1_$2.deb")" "$(sha256sum <"$1_$2.deb")" >>Packages
 }
 make app 1 'lib (>= 1), core (= 1)'
 for version in 1 2; do
@@ -62,7 +62,7 @@ examples:
 		record.Package{Name: "deb:lib", Version: "2", Step: "setup 1", Via: "deb:app"},
 		record.Package{Name: "deb:core", Version: "1", Step: "setup 1", CappedBy: app, TiedTo: app})
 	expect(p.Run(record.Hold{Name: "deb:lib", Version: "1", Mode: record.Prefer}), extra,
-		record.Package{Name: "deb:lib", Version: "1", Step: "setup 1", Via: "deb:app", Held: true})
+		record.Package{Name: "deb:lib", Version: "1", Step: "setup 1", Via: "deb:app"})
 
 	resolvedtest.Write(t, p.Dir, map[string]string{
 		"matrix.yaml": "version: 1\nexamples: {a: {dir: image, dockerfile: image/Dockerfile, test: apt-get install -y app}}",

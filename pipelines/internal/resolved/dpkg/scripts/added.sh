@@ -1,10 +1,9 @@
 # shellcheck shell=sh disable=SC2016,SC3013
-# Notes the packages that were unpacked since a file was written. Usage: added.sh DATABASE FILE
+# Notes the packages that were unpacked since a file was written. Usage: added.sh FILE
 
-database=$1
-started=$2
+started=$1
 set --
-for list in "$database"/info/*.list; do
+for list in /var/lib/dpkg/info/*.list; do
   name=${list##*/}
   [ "$started" -nt "$list" ] || set -- "$@" "${name%.list}"
 done

@@ -28,16 +28,23 @@ available() {
   "$fl_dnf" --quiet "$@" repoquery $(cut -d' ' -f1 "$fl_held") </dev/null 2>/dev/null | sed 's/\.[^.]*$//'
 }
 
-# A hold whose version is gone leaves dnf free. One with no release allows each.
-fl_excluded=$(available "$@" | awk '
-  NR == FNR { held[$2]; next }
-  {
-    name = $0; sub(/-[^-]*-[^-]*$/, "", name)
-    version = $0; sub(/-[^-]*$/, "", version)
-    if ($0 in held || version in held) offered[name]
-    else others[name] = others[name] "," $0
+# A hold whose version is gone leaves dnf free, and one with no release allows each. An installed version is not
+# excluded, since dnf could then not replace it.
+fl_excluded=$({
+  sed 's/^.* /held /' "$fl_held"
+  # shellcheck disable=SC2046
+  rpm --query --queryformat 'installed %{NAME}-%{EPOCHNUM}:%{VERSION}-%{RELEASE}\n' $(cut -d' ' -f1 "$fl_held")
+  available "$@" | sed 's/^/available /'
+} | awk '
+  $1 == "held" { held[$2] }
+  $1 == "installed" { installed[$2] }
+  $1 == "available" {
+    name = $2; sub(/-[^-]*-[^-]*$/, "", name)
+    version = $2; sub(/-[^-]*$/, "", version)
+    if ($2 in held || version in held) offered[name]
+    else if (!($2 in installed)) others[name] = others[name] "," $2
   }
   END { for (name in offered) printf "%s", others[name] }
-' "$fl_held" -)
+')
 [ -z "$fl_excluded" ] || set -- "--exclude=${fl_excluded#,}" "$@"
 exec "$fl_dnf" "$@"
