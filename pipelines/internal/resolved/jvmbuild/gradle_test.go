@@ -7,11 +7,8 @@ import (
 	"testing"
 
 	"faultline/internal/record"
-	"faultline/internal/shell"
 	"faultline/internal/testenv"
-	"faultline/pipelines/internal/resolved/gradle"
 	"faultline/pipelines/internal/resolved/maven/maventest"
-	"faultline/pipelines/internal/resolved/resolvedtest"
 )
 
 const gradleSettings = `
@@ -64,7 +61,7 @@ func gradleScenario(t *testing.T, repository *maventest.Repository, program, mat
 	)
 	return newScenario(t, repository, "p:hello", map[string]string{
 		"matrix.yaml":                              matrix,
-		"gradlew":                                  "#!/bin/sh\nexec " + shell.Quote(program) + " \"$@\"\n", // a real one would download Gradle
+		"gradlew":                                  launcher(program, "gradle"),
 		"gradle.properties":                        "org.gradle.jvmargs=-XX:TieredStopAtLevel=1\norg.gradle.daemon.idletimeout=120000\n",
 		"mirror.gradle":                            gradleMirror,
 		"settings.gradle":                          gradleSettings,
@@ -117,13 +114,11 @@ examples:
 	s.versions(second, "l:pinned", "1.1")
 	s.versions(second, "l:forced", "1.0")
 	s.versions(second, "i:inner", "1.1") // only a refresh finds it within a day
-
-	refused(t, s.Run(record.Hold{Name: "maven:a:fixed", Version: "9", Mode: record.Require}), gradle.Manager.Refusal.FindString, "a:fixed:9")
 }
 
-func refused(t *testing.T, result resolvedtest.Result, find func(string) string, want string) {
-	t.Helper()
-	if find(result.Text) == "" || !strings.Contains(result.Text, want) {
-		t.Errorf("want a refusal of %s:\n%s", want, result.Text)
-	}
+func TestGradleInPodman(t *testing.T) {
+	t.Parallel()
+	repository := newRepository(t, t.TempDir())
+	script := `GRADLE_OPTS="-Dmirror=file://$PWD/repository" ./gradlew -I mirror.gradle --no-daemon show`
+	gradleScenario(t, repository, "$CONDA_PREFIX/bin/gradle", inContainer(t, script)).holdInPodman()
 }

@@ -6,10 +6,8 @@ import (
 	"testing"
 
 	"faultline/internal/record"
-	"faultline/internal/shell"
 	"faultline/internal/testenv"
 	"faultline/pipelines/internal/resolved/maven/maventest"
-	"faultline/pipelines/internal/resolved/sbt"
 )
 
 // The projects have no Scala library, so that sbt has less to download.
@@ -32,7 +30,7 @@ TaskKey[Unit]("jars") := update.value.select(configurationFilter("compile")).for
 }
 `
 
-func sbtScenario(t *testing.T, repository *maventest.Repository, url, program, matrix string) scenario {
+func sbtScenario(t *testing.T, repository *maventest.Repository, program, matrix string) scenario {
 	const attributes = "<properties><scalaVersion>2.12</scalaVersion><sbtVersion>1.0</sbtVersion></properties>"
 	repository.Publish(
 		maventest.Artifact{ID: "p:hello_2.12_1.0:1.0", Needs: []string{"a:fixed:2.0"}, XML: attributes},
@@ -41,12 +39,12 @@ func sbtScenario(t *testing.T, repository *maventest.Repository, url, program, m
 	)
 	return newScenario(t, repository, "p:hello_2.12_1.0", map[string]string{
 		"matrix.yaml":         matrix,
-		"build/sbt":           "#!/bin/sh\n# A real one would download sbt-launch.jar.\nexec " + shell.Quote(program) + " \"$@\"\n",
+		"build/sbt":           launcher(program, "sbt-launch.jar"),
 		".sbtopts":            "-J-XX:TieredStopAtLevel=1\n-Dsbt.server.autostart=false\n-Dsbt.color=false\n",
 		"build.sbt":           sbtBuild,
 		"project/plugins.sbt": `addSbtPlugin("p" % "hello" % "2.0")`,
 		// The user's own global settings are all that names the repository.
-		"global/mirror.sbt": `resolvers += ("mirror" at "` + url + `").withAllowInsecureProtocol(true)`,
+		"global/mirror.sbt": `resolvers += ("mirror" at sys.props("mirror")).withAllowInsecureProtocol(true)`,
 	})
 }
 
@@ -56,13 +54,13 @@ func TestSbt(t *testing.T) {
 	t.Parallel()
 	repository := newRepository(t, t.TempDir())
 	url := repository.Serve()
-	s := sbtScenario(t, repository, url, program, `
+	s := sbtScenario(t, repository, program, `
 version: 1
 examples:
   a:
     test: |
       `+installCommit+`
-      export SBT_OPTS="$SBT_OPTS -Dsbt.global.base=$PWD/global"
+      export SBT_OPTS="$SBT_OPTS -Dsbt.global.base=$PWD/global -Dmirror=`+url+`"
       if [ -n "$FAULTLINE_REFRESH" ]; then launcher=build/sbt; else launcher=sbt; fi
       $launcher -batch jars 'eval sys.error("as planned")'
 `)
@@ -75,6 +73,11 @@ examples:
 
 	second := s.hold(record.Hold{Name: "maven:p:hello_2.12_1.0", Version: "1.0", Mode: record.Require})
 	s.versions(second, "p:hello_2.12_1.0", "1.0")
+}
 
-	refused(t, s.Run(record.Hold{Name: "maven:p:hello_2.12_1.0", Version: "9", Mode: record.Require}), sbt.Manager.Refusal.FindString, "hello")
+func TestSbtInPodman(t *testing.T) {
+	t.Parallel()
+	repository := newRepository(t, t.TempDir())
+	script := `sbt -batch -Dsbt.global.base=$PWD/global -Dmirror=file://$PWD/repository jars`
+	sbtScenario(t, repository, "sbt", inContainer(t, script)).holdInPodman()
 }

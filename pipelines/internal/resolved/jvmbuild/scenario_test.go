@@ -1,12 +1,15 @@
 package jvmbuild_test
 
 import (
+	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 
 	"faultline/internal/record"
+	"faultline/internal/testenv"
 	"faultline/pipelines/internal/resolved/maven/maventest"
 	"faultline/pipelines/internal/resolved/resolvedtest"
 )
@@ -44,6 +47,11 @@ func newRepository(t *testing.T, dir string) *maventest.Repository {
 		artifact("z:util:2.0"), artifact("z:core:2.0", "z:util:2.0"),
 	)
 	return repository
+}
+
+// launcher returns a project's own script that starts a tool.
+func launcher(program, download string) string {
+	return fmt.Sprintf("#!/bin/sh\n# A real one would download %s.\nexec \"%s\" \"$@\"\n", download, program)
 }
 
 // installCommit begins a script. It does what the user's `mvn install` would have, in an earlier step.
@@ -90,7 +98,7 @@ func (s scenario) hold(more ...record.Hold) resolvedtest.Result {
 		record.Hold{Name: "maven:a:widened", Version: "1.0", Mode: record.Prefer, Asked: "[1.0,2.0)"},
 		record.Hold{Name: "maven:a:fixed", Version: "1.0", Mode: record.Require},
 		record.Hold{Name: "maven:z:core", Version: "1.0", Mode: record.Override, Replaces: []string{"2.0"}},
-		record.Hold{Name: "maven:a:built", Mode: record.Override, Commit: &record.Commit{Hash: "abc"}},
+		record.Hold{Name: "maven:a:built", Version: "1.0", Mode: record.Override, Commit: &record.Commit{Hash: "abc"}},
 	)...)
 	s.got(result, "a:float:1.0", "b:deep:1.0", "a:night:"+firstNight, "a:widened:2.0", "a:fixed:1.0", "z:core:1.0", "z:util:1.0",
 		"a:built:"+builtCommit)
@@ -98,6 +106,36 @@ func (s scenario) hold(more ...record.Hold) resolvedtest.Result {
 	s.has(result, "a:night", record.Package{Version: firstNight, Asked: "1.0-SNAPSHOT"})
 	s.versions(result, "a:fixed", "1.0", "2.0") // the plugin keeps its own
 	return result
+}
+
+// inContainer returns a matrix file that runs a script in an image with both tools.
+func inContainer(t *testing.T, script string) string {
+	const image = "localhost/debian:12"
+	resolvedtest.NeedPodman(t, image)
+	testenv.NeedProgram(t, "conda", "micromamba")
+	return fmt.Sprintf(`
+version: 1
+channels: [conda-forge]
+examples:
+  a: {image: %s, conda: [openjdk=17, gradle=9.3.1, sbt=1.12.6], test: %q}`, image, script)
+}
+
+// holdInPodman sees and holds in one run, with the repository as a folder of the project.
+func (s scenario) holdInPodman() {
+	s.t.Helper()
+	if err := os.CopyFS(filepath.Join(s.Dir, "repository"), os.DirFS(s.repository.Dir)); err != nil {
+		s.t.Fatal(err)
+	}
+	s.Engine = "podman"
+	result := s.Run(record.Hold{Name: "maven:z:core", Version: "1.0", Mode: record.Require})
+	s.got(result, "z:core:1.0", "z:util:1.0")
+	s.versions(result, "z:util", "1.0")
+	s.has(result, "a:night", record.Package{Version: firstNight, Asked: "1.0-SNAPSHOT"})
+	for _, p := range result.Packages("maven:a:night") {
+		if !slices.Contains(p.From, "work/repository") {
+			s.t.Errorf("a:night is from %q, want the project's folder", p.From)
+		}
+	}
 }
 
 // got checks the class path that the build printed.

@@ -14,7 +14,7 @@ var scripts embed.FS
 // Manager is the package manager.
 var Manager = jvmbuild.New("sbt", scripts, refusal)
 
-// "Error downloading" alone is left out, since sbt also says that when a repository is down. "Not found" follows it.
-var refusal = regexp.MustCompile(`Error downloading [\w.-]+:\S+\s+(\[\w+\]\s+)?([Nn]ot found|No version found)` +
+// "Error downloading" has an indented line for each repository. If one is down, that may have the version.
+var refusal = regexp.MustCompile(`Error downloading \S+:.*\n(\S+  +([Nn]ot found|No (latest )?version).*\n)+\S+ \t?\S` +
 	`|found version conflict\(s\) in library dependencies` +
 	`|Conflicting dependencies:|StrictRule: |Conflicting cross-version suffixes`)

@@ -5,7 +5,7 @@ if command -v gradle >/dev/null; then export PATH="$FAULTLINE_MANAGERS/gradle/bi
 
 # Looking through the whole tree takes a process, so there must be some sign of a wrapper.
 fl_wanted=false
-for fl_file in gradlew ./*/gradlew ../gradlew "${FAULTLINE_PRIVATE%/*}"/work/gradlew "${FAULTLINE_PRIVATE%/*}"/src/*/gradlew; do
+for fl_file in "${FAULTLINE_SOURCE:-.}"/gradlew ./*/gradlew ../gradlew "${FAULTLINE_PRIVATE%/*}"/work/gradlew "${FAULTLINE_PRIVATE%/*}"/src/*/gradlew; do
   [ ! -f "$fl_file" ] || fl_wanted=true
 done
 for fl_file; do :; done # the last argument is the step's script

@@ -8,5 +8,7 @@ case $* in
       set -- --init-script "$FAULTLINE_MANAGERS/gradle/hold.gradle" "$@"
     fi
     set -- --init-script "$FAULTLINE_MANAGERS/gradle/see.gradle" "$@"
+    # publishToMavenLocal then installs a commit for this cell alone.
+    case ${FAULTLINE_SOURCE-} in */sources/maven_*) set -- "-Dmaven.repo.local=$FAULTLINE_PRIVATE/built/maven" "$@" ;; esac
     ;;
 esac

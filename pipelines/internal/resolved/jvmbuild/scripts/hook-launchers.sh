@@ -21,8 +21,8 @@ add_hook() {
   rest=$(tail -n +2 "$1") && printf '%s\n' "$first" "$hook" "$rest" >"$1"
 }
 
-# The project, the sources of axes, and the step's own folder, which may lie deeper.
-for top in "$tree"/work "$tree"/src/* .; do
+# The project, the sources of axes and of a commit, and the step's own folder, which may lie deeper.
+for top in "$tree"/work "$tree"/src/* "${FAULTLINE_SOURCE:-.}" .; do
   for name; do
     for file in "$top/$name" "$top"/*/"$name" "$top"/*/*/"$name" "$top"/*/*/*/"$name"; do
       [ ! -f "$file" ] || add_hook "$file"

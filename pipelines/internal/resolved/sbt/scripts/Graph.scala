@@ -8,9 +8,6 @@ import scala.xml.{Elem, XML}
 
 import lmcoursier.definitions.Module
 import lmcoursier.{CoursierConfiguration, FromSbt}
-import org.apache.ivy.core.module.id.ModuleRevisionId
-import org.apache.ivy.plugins.latest.LatestRevisionStrategy
-import org.apache.ivy.plugins.version.{SubVersionMatcher, VersionMatcher, VersionRangeMatcher}
 import sbt.librarymanagement.{ModuleDescriptorConfiguration, ModuleID, ModuleReport, UpdateReport}
 
 /** One version of a module in a report. Its name is GROUP:ARTIFACT, as in a Maven repository. */
@@ -72,7 +69,8 @@ final class Graph(report: Option[UpdateReport], project: ModuleDescriptorConfigu
     }
     val revision = report.module.revision
     val timestamp = jars.flatMap(jar => Versions.Timestamp.findFirstIn(jar.getName)).headOption
-    val version = timestamp.filter(_ => revision.endsWith("-SNAPSHOT")).fold(revision)(revision.stripSuffix("SNAPSHOT") + _)
+    val base = Versions.base(revision)
+    val version = timestamp.filter(_ => base.endsWith("-SNAPSHOT")).fold(revision)(base.stripSuffix("SNAPSHOT") + _)
     val module = moduleOf(report.module)
     Resolved(nameOf(module), version, module, (jars ++ poms.filter(_.isFile)).distinct, isTool)
   }
@@ -103,23 +101,37 @@ object Pom {
   }
 }
 
+/** Coursier's own rules are not on the class path, and Ivy's print a line when they are first used. */
 object Versions {
   val Timestamp = """\d{8}\.\d{6}-\d+""".r
-  private val matchers: List[VersionMatcher] = List(new SubVersionMatcher, new VersionRangeMatcher("range", new LatestRevisionStrategy))
+  private val Range = """([\[\](])([^,]*),([^,]*)([\[\])])""".r
 
   def base(version: String): String = version.replaceAll(Timestamp.regex + "$", "SNAPSHOT")
 
-  def floats(request: String): Boolean = request.endsWith("-SNAPSHOT") || isLatest(request) || matchers.exists(_.isDynamic(id(request)))
+  def floats(request: String): Boolean =
+    request.endsWith("-SNAPSHOT") || request.endsWith("+") || request.contains(",") || isLatest(request)
 
-  def admits(request: String, version: String): Boolean = {
-    def matches(matcher: VersionMatcher): Boolean = matcher.isDynamic(id(request)) && matcher.accept(id(request), id(base(version)))
-    if (request == "latest.release") !base(version).endsWith("-SNAPSHOT")
-    else request == version || request == base(version) || isLatest(request) || matchers.exists(matches)
+  def admits(request: String, version: String): Boolean = request.replace(" ", "") match {
+    case Range(opening, lower, upper, closing) =>
+      val isAbove = lower.isEmpty || (if (opening == "[") compare(version, lower) >= 0 else compare(version, lower) > 0)
+      val isBelow = upper.isEmpty || (if (closing == "]") compare(version, upper) <= 0 else compare(version, upper) < 0)
+      isAbove && isBelow
+    case prefix if prefix.endsWith("+") => version.startsWith(prefix.stripSuffix("+"))
+    case "latest.release" | "RELEASE"   => !base(version).endsWith("-SNAPSHOT")
+    case other                          => other == version || other == base(version) || isLatest(other)
   }
 
-  def isNewer(version: String, than: String): Boolean = admits(s"]${base(than)},)", version)
+  /** A word such as RC or SNAPSHOT comes before the release, and missing numbers are 0. */
+  def compare(a: String, b: String): Int = {
+    val order = Ordering[(BigInt, String)]
+    val release = (BigInt(0), "")
+    def parts(version: String): List[(BigInt, String)] = """\d+|[a-z]+""".r.findAllIn(base(version).toLowerCase).toList.map {
+      case number if number.head.isDigit => (BigInt(number), "")
+      case "final" | "ga" | "release"    => release
+      case word                          => (BigInt(-1), word)
+    }
+    parts(a).zipAll(parts(b), release, release).map { case (x, y) => order.compare(x, y) }.find(_ != 0).getOrElse(0)
+  }
 
   private def isLatest(request: String): Boolean = request.startsWith("latest.") || request == "RELEASE" || request == "LATEST"
-
-  private def id(version: String): ModuleRevisionId = ModuleRevisionId.newInstance("", "", version)
 }

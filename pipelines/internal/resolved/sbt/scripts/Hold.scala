@@ -33,6 +33,8 @@ object Hold extends AutoPlugin {
 final case class Held(name: String, version: String, isForced: Boolean, asked: String, replaces: Seq[String], repository: Option[File])
 
 object Held {
+  private val built: File = file(sys.env("FAULTLINE_PRIVATE")) / "built" / "maven"
+  private val kept: File = file(sys.env("FAULTLINE_KEPT")) / "maven"
   val all: Seq[Held] = IO.readLines(file(sys.env("FAULTLINE_HOLD")) / "sbt" / "holds", IO.utf8).flatMap(parse(_))
   val byName: Map[String, Seq[Held]] = all.groupBy(_.name).withDefaultValue(Nil)
 
@@ -43,11 +45,11 @@ object Held {
     val folder = group.replace('.', '/') + "/" + artifact
     val held = Held(name, version, mode == "force", asked, replaces.split(' ').filter(_.nonEmpty).toList, None)
     if (commit.nonEmpty) {
-      val built = file(sys.env("FAULTLINE_PRIVATE")) / "built" / "maven"
-      val newest = IO.listFiles(new File(built, folder)).filter(_.isDirectory).sortBy(_.lastModified).lastOption
-      newest.map(installed => held.copy(version = installed.getName, repository = Some(built)))
+      val installed = IO.listFiles(new File(built, folder)).filter(_.isDirectory).map(_.getName).sorted
+      // If it installed nothing, no release may be tested in its place.
+      val missing = Some(s"not-installed-by-$commit").filter(_ => built.exists && !sys.env.contains("FAULTLINE_SOURCE"))
+      installed.headOption.orElse(missing).map(first => held.copy(version = first, repository = Some(built)))
     } else {
-      val kept = file(sys.env("FAULTLINE_KEPT")) / "maven"
       val isKept = new File(kept, s"$folder/${Versions.base(version)}/$artifact-$version.pom").isFile
       Some(if (isKept) held.copy(repository = Some(kept)) else held)
     }
@@ -85,7 +87,10 @@ final class HoldingResolution(plain: DependencyResolution, coursier: CoursierCon
 
   /** Coursier reports no eviction of a module whose version is forced, so sbt makes no error of one. */
   private def resolution(forced: Map[Module, String]): DependencyResolution = {
-    val ours = Held.all.flatMap(_.repository).distinct.map(folder => MavenRepository("faultline-" + folder.getParentFile.getName, folder.toURI.toString))
+    // They come first, since a repository that has dropped a SNAPSHOT's build gives Coursier its newest one instead.
+    val ours = Held.all.flatMap(_.repository).distinct.map { folder =>
+      MavenRepository("faultline-" + folder.getParentFile.getName, folder.toURI.toString)
+    }
     val holding = coursier
       .withResolvers(ours.toVector ++ coursier.resolvers)
       .withForceVersions((coursier.forceVersions.toMap ++ forced).toVector)
@@ -140,7 +145,7 @@ final class Decisions(graph: Graph, forced: Map[Module, String], rightBefore: Ma
     val (floating, fixed) = requests.filter(_.nonEmpty).partition(Versions.floats)
     val isSameSnapshot = found.exists(module => Versions.base(module.version) == Versions.base(held.version))
     val isAdmitted = isSameSnapshot || floating.nonEmpty && floating.forall(Versions.admits(_, held.version))
-    val isNamed = found.exists(module => requests.contains(module.version)) || fixed.exists(Versions.isNewer(_, held.version))
+    val isNamed = found.exists(module => requests.contains(module.version)) || fixed.exists(Versions.compare(_, held.version) > 0)
     val isOverridden = !isSameSnapshot && found.exists(module => graph.isOverridden(module.module))
     val isAskedAsBefore = floating.exists(_.replace(" ", "") == held.asked) || found.exists(module => Versions.admits(held.asked, module.version))
     isAdmitted && isAskedAsBefore && !isNamed && !isOverridden
