@@ -69,13 +69,13 @@ func readCondaTar(plain io.Reader) (map[string][]byte, error) {
 			return nil, err
 		}
 		name := strings.TrimPrefix(header.Name, "./")
-		if len(files) > 0 && !strings.HasPrefix(name, "info/") {
-			return files, nil // the metadata lies together
-		}
 		if slices.Contains([]string{condaAbout, condaRecipe, rattlerRecipe}, name) {
 			if files[name], err = io.ReadAll(io.LimitReader(archive, maxAnswer)); err != nil {
 				return nil, err
 			}
+		}
+		if files[condaAbout] != nil && len(files) > 1 {
+			return files, nil // a package has only one of the recipes
 		}
 	}
 }

@@ -42,7 +42,9 @@ var condaUser = regexp.MustCompile(`//[^/]*@`)
 
 // withCondaCredentials gives a file's URL those of its channel, which a client may have hidden.
 func withCondaCredentials(url string, channels []string) string {
-	bare := func(url string) string { return condaToken.ReplaceAllString(condaUser.ReplaceAllString(url, "//"), "/") }
+	bare := func(url string) string {
+		return condaToken.ReplaceAllString(condaUser.ReplaceAllString(url, "//"), "/")
+	}
 	for _, channel := range channels {
 		channel = strings.TrimSuffix(channel, "/") + "/"
 		if file, isIn := strings.CutPrefix(bare(url), bare(channel)); isIn {
