@@ -127,7 +127,7 @@ func TestTemporaryPrefix(t *testing.T) {
 	eachClient(t, func(t *testing.T, _ string, environ []string) {
 		channel := condatest.Write(t, t.TempDir(), packages...)
 		p := resolvedtest.New(t, map[string]string{
-			"matrix.yaml":  `version: 1
+			"matrix.yaml": `version: 1
 examples: {a: {env: {CONDA_PINNED_PACKAGES: extra<2, MAMBA_PINNED_PACKAGES: extra<2}, test: ./run.sh}}`,
 			"my specs.txt": "# tools\ntool=2\nextra",
 			"run.sh": `#!/bin/sh -e
@@ -157,7 +157,7 @@ func TestWaysToCallAClient(t *testing.T) {
 			hook = "conda shell.bash hook"
 		}
 		p := resolvedtest.New(t, map[string]string{
-			"matrix.yaml":     `version: 1
+			"matrix.yaml": `version: 1
 examples: {a: {test: ./run.sh}}`,
 			"environment.yml": "name: mine\ndependencies:\n  - 'tool >=2' # for the tests\n",
 			"run.sh": `#!/bin/bash -e

@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC1091,SC2154
+# shellcheck shell=sh disable=SC1091,SC2034,SC2154
 # Defines run_held for client.sh, which does what pins alone cannot.
 
 . "$fl_here/pins.sh" # the script may have set its own since the step began
