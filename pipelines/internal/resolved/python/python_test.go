@@ -53,7 +53,9 @@ func versions(names ...string) (all []release) {
 
 // newProject returns a project whose test is a script, and whose installers know only one index.
 func newProject(t *testing.T, indexURL, script string, files map[string]string) *resolvedtest.Project {
-	p := resolvedtest.New(t, map[string]string{
+	p := resolvedtest.New(t, nil)
+	p.Dir = filepath.Join(p.Dir, "with space")
+	resolvedtest.Write(t, p.Dir, map[string]string{
 		"matrix.yaml": "version: 1\nexamples: {a: {test: ./run.sh}}",
 		"run.sh":      "#!/bin/sh -e\nt=$(mktemp -d)\ntrap 'rm -rf \"$t\"' EXIT\n" + script + "\necho finished",
 	})

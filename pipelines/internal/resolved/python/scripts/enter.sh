@@ -53,7 +53,10 @@ fi
 
 # For an installer that neither the hook nor the stand-in reaches. Those take the file off the lists again.
 if [ -n "${FAULTLINE_HOLD-}" ] && [ -s "$FAULTLINE_HOLD/python/constraints.txt" ]; then
-  fl_constraints=file://$(printf '%s' "$FAULTLINE_HOLD" | sed 's/%/%25/g; s/ /%20/g; s/#/%23/g; s/?/%3F/g')/python/constraints.txt
+  fl_constraints=$FAULTLINE_HOLD/python/constraints.txt
+  case $fl_constraints in *' '*) # which parts the lists
+    fl_constraints=file://$(printf '%s' "$fl_constraints" | sed 's/%/%25/g; s/ /%20/g; s/#/%23/g; s/?/%3F/g') ;;
+  esac
   export PIP_CONSTRAINT="${PIP_CONSTRAINT:+$PIP_CONSTRAINT }$fl_constraints"
   export UV_CONSTRAINT="${UV_CONSTRAINT:+$UV_CONSTRAINT }$fl_constraints"
   export UV_BUILD_CONSTRAINT="${UV_BUILD_CONSTRAINT:+$UV_BUILD_CONSTRAINT }$fl_constraints"

@@ -2,7 +2,7 @@
 
 import os
 import re
-from typing import Dict, List
+from typing import List
 
 from . import folders, notes
 from .uv_command import Command, Word, option_in
@@ -59,7 +59,7 @@ def in_configuration(command: Command) -> List[Word]:
 
 
 def in_table(title: str, text: str, folder: str) -> List[Word]:
-    keys = dict(re.findall(r"(?m)^([\w-]+) *= *(\[[^\]]*\]|.*)", text))  # type: Dict[str, str]
+    keys = dict(re.findall(r"(?m)^([\w-]+) *= *(\[[^\]]*\]|.*)", text))
     options = {}
     if title in ("top", "", "pip"):
         options = {key: "--" + key for key in ("index-url", "extra-index-url", "find-links")}

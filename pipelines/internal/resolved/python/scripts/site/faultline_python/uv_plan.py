@@ -1,6 +1,7 @@
 """Writes the shell lines that run a uv command with the holds."""
 
 import os
+import pathlib
 import shlex
 import tempfile
 from typing import Dict, List
@@ -101,8 +102,8 @@ class Plan:
         command = self.command
         if command.has("-w", "--with", "--with-editable", "--with-requirements"):
             # These are resolved apart from the lock, and a file of requirements may name one of constraints.
-            constraints = write_lines([hold.constraint() for hold in held])
-            self.add("--with-requirements", write_lines(["-c " + os.path.basename(constraints)]))
+            constraints = file_of([hold.constraint() for hold in held])
+            self.add("--with-requirements", file_of(["-c " + os.path.basename(constraints)]))
         lock = os.path.join(command.project(), "uv.lock")
         if command.name == "pip compile":
             lock = command.path(command.last("-o", "--output-file"))
@@ -122,14 +123,14 @@ class Plan:
         build_options = ("-b", "--build-constraint", "--build-constraints")
         if not command.has(*build_options):
             self.add("--build-constraint", *holds.users_files("UV_BUILD_CONSTRAINT"))
-        self.add("--build-constraint", write_lines([hold.constraint() for hold in held.values()]))
+        self.add("--build-constraint", file_of([hold.constraint() for hold in held.values()]))
         if command.name == "build":
             return list(held.values())
         if not command.has(*CONSTRAINTS):
             self.words = [Word("-c", path, ("-c", path)) for path in holds.users_files("UV_CONSTRAINT")] + self.words
         pinned = self.pinned_names()
         in_effect = [hold for hold in held.values() if hold.mode != "prefer" or hold.name not in pinned]
-        self.add("--constraint", write_lines([hold.constraint() for hold in in_effect]))
+        self.add("--constraint", file_of([hold.constraint() for hold in in_effect]))
         return in_effect
 
     def add_find_links(self, folders_to_add: List[str]) -> None:
@@ -150,23 +151,23 @@ class Plan:
     def unpinned(self, word: Word, names: List[str]) -> Word:
         """Takes the versions off the project's own requirements. uv's overrides would beat other packages' as well."""
         if self.is_file(word):
-            copy = self.unpinned_copy(self.command.path(word.value), names)
-            return word.with_value(copy or word.value)
+            return word.with_value(self.unpinned_file(self.command.folder, word.value, names))
         return word if word.option else word.with_value(unpinned_line(word.value, names))
 
-    def unpinned_copy(self, path: str, names: List[str]) -> str:
-        """Returns "" if the file can stay as it is. The copy lies beside it, where its relative paths hold."""
+    def unpinned_file(self, folder: str, name: str, names: List[str]) -> str:
+        """Returns the name to use for a file. A copy lies beside the original, where its relative paths hold."""
+        path = os.path.join(folder, name)
         if not any(name_in(line) in names for line in lines_of(path, REQUIREMENTS + CONSTRAINTS)):
-            return ""
+            return name
         lines = []
         for line in own_lines(path):
             word = option_in(line)
             if word.option in REQUIREMENTS + CONSTRAINTS:
-                copy = self.unpinned_copy(os.path.join(os.path.dirname(path), word.value), names)
-                line = word.option + " " + os.path.join(os.path.dirname(word.value), os.path.basename(copy or word.value))
+                line = word.option + " " + self.unpinned_file(os.path.dirname(path), word.value, names)
             lines.append(unpinned_line(line, names))
-        self.copies.append(write_lines(lines, os.path.dirname(path)))
-        return self.copies[-1]
+        copy = write_lines(lines, os.path.dirname(path))
+        self.copies.append(str(copy))
+        return os.path.join(os.path.dirname(name), copy.name)
 
     def override_local_projects(self, overrides: List[holds.Hold]) -> None:
         """Falls back on uv's overrides for a version that pyproject.toml names, since that cannot be copied."""
@@ -179,7 +180,7 @@ class Plan:
         if lines and not command.has("--override", "--overrides"):
             self.add("--override", *holds.users_files("UV_OVERRIDE"))
         if lines:
-            self.add("--override", write_lines(lines))
+            self.add("--override", file_of(lines))
 
 
 def is_exact(specifier: str) -> bool:
@@ -191,9 +192,14 @@ def unpinned_line(line: str, names: List[str]) -> str:
     return match.group(1) + (match.group(4) or "") if name_in(line) in names else line
 
 
-def write_lines(lines: List[str], folder: str = "") -> str:
-    folder = folder or stand_in_folder("constraints")
-    os.makedirs(folder, exist_ok=True)
+def write_lines(lines: List[str], folder: str) -> pathlib.Path:
     with tempfile.NamedTemporaryFile("w", dir=folder, prefix=".faultline-", suffix=".txt", delete=False) as file:
         file.write("\n".join(lines) + "\n")
-    return file.name
+    return pathlib.Path(file.name)
+
+
+def file_of(lines: List[str]) -> str:
+    """Returns the path of a new file, or its URL if uv would split the path at a space."""
+    os.makedirs(stand_in_folder("constraints"), exist_ok=True)
+    path = write_lines(lines, stand_in_folder("constraints"))
+    return path.as_uri() if " " in str(path) else str(path)
