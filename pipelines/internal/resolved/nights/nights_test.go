@@ -1,4 +1,5 @@
-package app_test
+// Package nights_test runs whole nights of real package managers, from a green one to a culprit.
+package nights_test
 
 import (
 	"fmt"
