@@ -26,7 +26,7 @@ func (d *document) diagnose(rules *ruleSet, scheme int) diagnosis {
 		return diagnosis{} // a report may name a failing test and give no text for it
 	}
 	if scheme >= 2 {
-		d = d.unwrapped()
+		d = d.unwrapped().withLastTraceback()
 	}
 	candidates, outage := d.findCandidates(rules, scheme)
 	candidates = d.keepRootCauses(candidates)
