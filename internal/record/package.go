@@ -132,7 +132,7 @@ func ParsePackageName(name string) (string, error) {
 			return "", fmt.Errorf("%q is not %s:NAME", name, ecosystem)
 		}
 	default:
-		return "", fmt.Errorf("%q is no package: its name begins with conda:, pypi:, maven:, deb: or rpm:", name)
+		return "", fmt.Errorf("%q is no package: its name begins with conda, pypi, maven, deb or rpm, and a colon", name)
 	}
 	return ecosystem.Name(own), nil
 }

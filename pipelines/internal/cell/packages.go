@@ -64,7 +64,7 @@ func (t *Trial) readNotes(fetch engine.Fetch) error {
 	}
 	top, err := os.OpenRoot(dir)
 	if err != nil {
-		return nil //nolint:nilerr // a script may remove its tree
+		return nil // a script may remove its tree
 	}
 	defer top.Close()
 	if notes, err := top.OpenRoot(resolved.NotesDir); err == nil {
