@@ -148,7 +148,7 @@ func (f *family) Apply(step Step, spec *cell.ProbeSpec) {
 
 // holds returns what gives a member a value. If a cell has several versions of it, those that did not move stay.
 func (f *family) holds(m record.PackageMove, value string) []record.Hold {
-	hold := record.Hold{Name: m.Name, Mode: f.mode, Step: m.From().Step}
+	hold := record.Hold{Name: m.Name, Mode: f.mode, Step: m.From().Step, Asked: cmp.Or(m.To().Asked, m.From().Asked)}
 	if value == anyVersion {
 		return []record.Hold{hold}
 	}

@@ -80,7 +80,7 @@ func (r *packageReleases) commitsIn(ctx context.Context, m *conclude.Move) (foun
 	}
 	repo := r.family.c.Runner.Machine().Work.Remote(url)
 	m.Repository = repo.URL()
-	m.Compare = compareLink(repo.URL(), good.Revision, bad.Revision, m.Fix)
+	m.Compare = compareLink(repo.URL(), presumed(declared.Tag, m.LastGood, good), presumed(declared.Tag, m.FirstBad, bad), m.Fix)
 	tags, err := repo.Tags(ctx)
 	if err != nil {
 		return nil, url, err
@@ -139,6 +139,15 @@ func (r *packageReleases) revision(tags []string, format matrix.TagFormat, relea
 		return "", fmt.Errorf("its repository has no tag for %s", release)
 	}
 	return candidates[0], nil
+}
+
+// presumed returns a release's revision as far as it is known without its repository, or "".
+func presumed(format matrix.TagFormat, release string, origin releases.Origin) string {
+	if format == "" || abbreviatedHash.MatchString(origin.Revision) {
+		return origin.Revision
+	}
+	release, _, _ = strings.Cut(release, "=")
+	return format.Tag(release)
 }
 
 var abbreviatedHash = regexp.MustCompile(`^[0-9a-f]{7,64}$`)
