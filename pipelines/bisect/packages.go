@@ -20,8 +20,8 @@ func (d *driver) dropUnavailable(ctx context.Context, c *suspect.Case) {
 		return
 	}
 	for range maxUnavailableRounds {
-		// An error is the search's to meet again, and to explain.
-		if _, err := d.firstProbe(ctx, c.BadEnd()); err != nil {
+		// An error is the search's to meet again, and to explain. So is a registry that refuses even today's versions.
+		if bad, err := d.firstProbe(ctx, c.BadEnd()); err != nil || len(bad.Refused) > 0 {
 			return
 		}
 		good, err := d.firstProbe(ctx, c.GoodEnd())

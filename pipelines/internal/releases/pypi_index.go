@@ -238,4 +238,6 @@ func withoutUser(link *url.URL) *url.URL {
 	return &plain
 }
 
-func withoutSecrets(link *url.URL) string { return link.Scheme + "://" + link.Host + link.Path }
+func withoutSecrets(link *url.URL) string {
+	return (&url.URL{Scheme: link.Scheme, Host: link.Host, Path: link.Path}).String()
+}
