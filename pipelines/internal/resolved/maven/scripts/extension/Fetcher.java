@@ -34,7 +34,8 @@ final class Fetcher {
       Artifact artifact = request.getArtifact();
       File file = isModule(session, artifact) ? null : Folders.find(artifact);
       if (file != null) {
-        results.add(new ArtifactResult(request).setArtifact(artifact.setFile(file)).setRepository(new LocalRepository(file.getParentFile())));
+        LocalRepository folder = new LocalRepository(file.getParentFile());
+        results.add(new ArtifactResult(request).setArtifact(artifact.setFile(file)).setRepository(folder));
       } else if (Versions.isBuild(artifact.getVersion()) && !Step.hasPrivateRepository(session)) {
         results.addAll(download(withoutSnapshotCopies(session), Arrays.asList(request)));
       } else {

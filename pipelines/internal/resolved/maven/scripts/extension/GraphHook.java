@@ -45,7 +45,10 @@ final class GraphHook implements DependencyCollector {
   @Override
   public CollectResult collectDependencies(RepositorySystemSession session, CollectRequest request) throws DependencyCollectionException {
     try {
-      return holds.isEmpty() ? Requests.next(collectors, GraphHook.class).collectDependencies(session, request) : collectHeld(session, request);
+      if (holds.isEmpty()) {
+        return Requests.next(collectors, GraphHook.class).collectDependencies(session, request);
+      }
+      return collectHeld(session, request);
     } catch (DependencyCollectionException e) {
       observer.seeBrokenGraph(session, e.getResult());
       throw e;

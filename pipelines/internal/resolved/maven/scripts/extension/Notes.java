@@ -33,7 +33,8 @@ final class Notes {
         from.add(CREDENTIALS.matcher(repository.getUrl()).replaceAll(""));
       }
     }
-    add("got", Requests.name(artifact), artifact.getVersion(), Versions.floats(asked) ? asked : "", String.valueOf(direct), String.join("\t", from));
+    String floating = Versions.floats(asked) ? asked : "";
+    add("got", Requests.name(artifact), artifact.getVersion(), floating, String.valueOf(direct), String.join("\t", from));
   }
 
   /** Notes what one version of a package needs. With the version "", it is true of any. */

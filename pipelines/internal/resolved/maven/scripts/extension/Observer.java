@@ -207,9 +207,11 @@ final class Observer {
     for (Dependency dependency : descriptors.dependencies(asked)) {
       boolean isPulledIn = !dependency.isOptional() && !dependency.getScope().equals("provided");
       boolean isSibling = Descriptors.isSibling(artifact, dependency.getArtifact());
-      if (isPulledIn || isSibling) {
-        Notes.Bound tie = isPulledIn ? Notes.Bound.EXACT : Notes.Bound.MANAGES;
-        notes.needs(Requests.name(artifact), artifact.getVersion(), isSibling ? tie : Notes.Bound.OPEN, Requests.name(dependency.getArtifact()));
+      String needed = Requests.name(dependency.getArtifact());
+      if (isPulledIn) {
+        notes.needs(Requests.name(artifact), artifact.getVersion(), isSibling ? Notes.Bound.EXACT : Notes.Bound.OPEN, needed);
+      } else if (isSibling) {
+        notes.needs(Requests.name(artifact), artifact.getVersion(), Notes.Bound.MANAGES, needed);
       }
     }
   }

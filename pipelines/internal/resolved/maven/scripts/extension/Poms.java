@@ -35,7 +35,8 @@ final class Poms {
     Parent parent = model.getParent();
     if (parent != null) {
       boolean isSibling = pom.getGroupId().equals(parent.getGroupId()) && pom.getBaseVersion().equals(parent.getVersion());
-      notes.needs(name, pom.getVersion(), isSibling ? Notes.Bound.EXACT : Notes.Bound.OPEN, parent.getGroupId() + ":" + parent.getArtifactId());
+      Notes.Bound bound = isSibling ? Notes.Bound.EXACT : Notes.Bound.OPEN;
+      notes.needs(name, pom.getVersion(), bound, parent.getGroupId() + ":" + parent.getArtifactId());
     }
     for (Dependency dependency : managed(model)) {
       if ("import".equals(dependency.getScope())) {
