@@ -27,7 +27,7 @@ var cacheFolders = []struct{ kind, glob string }{
 	{"package-list", "images/*.json"},
 	{"refreshed", "refreshed"},
 	{"nightly", "host/kept"},
-	{"maven", "host/maven"},
+	{"maven", "host/{maven,maven-extension}"},
 	{"sbt", "host/{coursier,sbt-boot}"},
 	{"ccache", "host/ccache"},
 }

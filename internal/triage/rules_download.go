@@ -15,6 +15,13 @@ const (
 // What such a client reports is the network's only if it is no request of a test's own: see isOwnRequest.
 var downloadRules = []rule{
 	{
+		schemeRange: sinceV2,
+		kind:        record.Network,
+		// If one platform's index stays down, mamba says only that it tries again, and then solves without it.
+		when:     around(-60, -1, `libmamba Retrying in \d+ seconds`),
+		patterns: []string{`(does not exist) \(perhaps a`},
+	},
+	{
 		schemeRange:     sinceV2,
 		kind:            record.Network,
 		explainsMissing: true,

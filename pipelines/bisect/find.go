@@ -57,6 +57,11 @@ func (d *driver) find(ctx context.Context, set *suspect.Set, confidence float64)
 func (d *driver) findInside(ctx context.Context, set *suspect.Set, confidence float64) (search.Result, []suspect.Blame, bool) {
 	found, err := d.search(ctx, set, search.Options{Confidence: confidence, Provisional: true})
 	blamed := set.Blame(ctx, found)
+	// If the one suspect's good side cannot be tested, a later release may still pass.
+	if found.Outcome == record.Range && found.Stopped == nil && len(blamed) == 1 && len(set.Space().Sizes) == 1 {
+		found.Outcome = record.Found
+		found.Mended = true
+	}
 	needsProof := func(b suspect.Blame) bool { return !b.Coarse || !isSettled(found, b) }
 	if err != nil || len(blamed) == 0 || slices.ContainsFunc(blamed, needsProof) {
 		return found, nil, false

@@ -68,6 +68,26 @@ func (t *Trial) holdsFor(step string) []record.Hold {
 	return slices.DeleteFunc(slices.Clone(t.holds), func(h record.Hold) bool { return isSetup && !first[h.Name] })
 }
 
+// stillHeld returns those of an earlier toolchain's packages, as name=version=build, that the checkout leaves as they were.
+func (t *Trial) stillHeld(packages []string) []string {
+	if t.pins.Env.Resolved == nil { // the first release's record says no more
+		return packages
+	}
+	return slices.DeleteFunc(slices.Clone(packages), func(entry string) bool {
+		name, version, _ := strings.Cut(entry, "=")
+		return !slices.ContainsFunc(t.holds, func(h record.Hold) bool { return h.Name == record.Conda.Name(name) && h.Allows(version) })
+	})
+}
+
+// refusedHolds returns the packages that the last attempt was refused. One that it got is named for another's sake, as is
+// a plugin that cannot find what it needs.
+func (t *Trial) refusedHolds(ran *record.Env) []string {
+	got := record.ByName(ran.Resolved)
+	return t.refusal.Names(slices.DeleteFunc(slices.Clone(t.env.Held), func(h record.Hold) bool {
+		return slices.ContainsFunc(got[h.Name], func(p record.Package) bool { return p.Step != record.ImageStep && h.Allows(p.Version) })
+	}))
+}
+
 func isPreference(h record.Hold) bool { return h.Mode == record.Prefer }
 
 func (t *Trial) forcedHolds() []record.Hold {

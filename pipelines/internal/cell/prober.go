@@ -64,8 +64,8 @@ func (p *Prober) Probe(ctx context.Context, spec ProbeSpec) (Probed, error) {
 	result := Probed{Cell: trial.Test(ctx)}
 	result.Builds = trial.Builds() - before
 	result.BuildSeconds = trial.buildSeconds
-	if trial.refusal != nil {
-		result.Refused = trial.refusal.Names(trial.env.Held)
+	if trial.refusal != nil && result.Env != nil {
+		result.Refused = trial.refusedHolds(result.Env)
 		result.Refusal = trial.refusal.Line
 	}
 	switch result.Status { //nolint:exhaustive // the rest are verdicts

@@ -133,7 +133,7 @@ func (t *Trial) toolchain(ctx context.Context, base *sandbox.Layer, step string,
 	}
 	var pins []string
 	if pin := t.pins.Env; pin != nil && slices.Equal(pin.Specs[step], specs) {
-		pins = pin.Packages[step]
+		pins = t.stillHeld(pin.Packages[step])
 	}
 	t.begin(record.StageToolchain, "")
 	toolchain, err := t.box.Toolchain(ctx, base, t.spec.Platform, specs, pins, t.holdsFor(step), t.log)

@@ -1,14 +1,12 @@
 package releases
 
 import (
-	"context"
-	"errors"
 	"strings"
 
 	debian "pault.ag/go/debian/version"
 )
 
-var debPackages = ecosystem{compare: compareDeb, list: listSystemPackage}
+var debPackages = ecosystem{compare: compareDeb}
 
 func compareDeb(a, b string) int {
 	versionA, errA := debian.Parse(a)
@@ -17,8 +15,4 @@ func compareDeb(a, b string) int {
 		return strings.Compare(a, b)
 	}
 	return debian.Compare(versionA, versionB)
-}
-
-func listSystemPackage(context.Context, PackageQuery, string, string) ([]string, error) {
-	return nil, errors.New("the repositories of a system's packages are known only inside its image")
 }

@@ -33,6 +33,7 @@ type ecosystem struct {
 	// list returns the versions that may lie between two others, in any order, and with any others. It leaves out those
 	// that the cell could not have got in their place, such as withdrawn ones, or builds for another Python. A registry
 	// that does not answer is an error, since the list would look whole. If newer is "", all later versions are meant.
+	// It is nil for a system's packages, whose repositories are known only inside its image.
 	list func(ctx context.Context, q PackageQuery, older, newer string) ([]string, error)
 	// origin may be nil.
 	origin func(ctx context.Context, q PackageQuery, version string) (Origin, error)
@@ -49,9 +50,15 @@ var ecosystems = map[record.Ecosystem]ecosystem{
 // Compare orders two versions of a package.
 func Compare(e record.Ecosystem, a, b string) int { return ecosystems[e].compare(a, b) }
 
+// IsListed reports whether Between can know an ecosystem's releases.
+func IsListed(e record.Ecosystem) bool { return ecosystems[e].list != nil }
+
 // Between returns the versions of a package that are newer than one and older than another, oldest first. If newer is
 // "", they go up to the newest.
 func Between(ctx context.Context, e record.Ecosystem, q PackageQuery, older, newer string) ([]string, error) {
+	if !IsListed(e) {
+		return nil, nil
+	}
 	ctx, cancel := context.WithTimeoutCause(ctx, defaultTimeout, fmt.Errorf("no answer in %v", defaultTimeout))
 	defer cancel()
 	compare := ecosystems[e].compare

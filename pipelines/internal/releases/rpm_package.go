@@ -2,6 +2,6 @@ package releases
 
 import rpm "github.com/knqyf263/go-rpm-version"
 
-var rpmPackages = ecosystem{compare: compareRPM, list: listSystemPackage}
+var rpmPackages = ecosystem{compare: compareRPM}
 
 func compareRPM(a, b string) int { return rpm.NewVersion(a).Compare(rpm.NewVersion(b)) }

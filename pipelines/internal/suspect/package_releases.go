@@ -59,20 +59,12 @@ func (r *packageReleases) ecosystem() record.Ecosystem {
 	return ecosystem
 }
 
-// isOfSystem reports whether the package is one of a distribution, whose mirrors keep no line of releases.
-func (r *packageReleases) isOfSystem() bool {
-	return r.ecosystem() == record.Deb || r.ecosystem() == record.RPM
-}
-
 func (r *packageReleases) query(ctx context.Context) (releases.PackageQuery, error) {
 	c := r.family.c
 	return c.Runner.Machine().Query(ctx, c.Ends.Bad, r.seen)
 }
 
 func (r *packageReleases) list(ctx context.Context, older, newer string) ([]string, error) {
-	if r.isOfSystem() {
-		return nil, nil
-	}
 	q, err := r.query(ctx)
 	if err != nil {
 		return nil, err
@@ -122,7 +114,7 @@ func (r *packageReleases) Moves(_ context.Context, in Interval) []conclude.Move 
 	case m.FirstBad == anyVersion && r.unlisted == nil:
 		m.Exact = false
 		m.Notes = append(m.Notes, fmt.Sprintf("the version of %s that the resolver takes by itself is not among its listed releases", r.name))
-	case r.isOfSystem():
+	case !releases.IsListed(r.ecosystem()):
 		m.Notes = append(m.Notes, fmt.Sprintf("versions of %s between these two were not looked for", r.name))
 	}
 	return []conclude.Move{m}

@@ -155,7 +155,7 @@ var abbreviatedHash = regexp.MustCompile(`^[0-9a-f]{7,64}$`)
 // WithSource returns a package's change with its repository, and with the likeliest commits if none was found by probes.
 func (b Blame) WithSource(ctx context.Context) Blame {
 	r, isRelease := b.Suspect.(*packageReleases)
-	if !isRelease || r.isOfSystem() || b.FirstBad == anyVersion || !b.Exact {
+	if !isRelease || b.FirstBad == anyVersion || !b.Exact {
 		return b
 	}
 	ctx, cancel := context.WithTimeout(ctx, sourceTimeout)

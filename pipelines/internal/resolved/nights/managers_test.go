@@ -157,7 +157,7 @@ func twoNights(t *testing.T, engine string, tool tool) {
 		// A proxy on this machine gives containers its network, and so the server. Nothing is sent through it.
 		environ = []string{"ALL_PROXY=" + server.URL, "NO_PROXY=*", "no_proxy=*"}
 	}
-	files["matrix.yaml"] = matrix + "    test: |\n      " + strings.ReplaceAll(tool.script, "\n", "\n      ") + "\n"
+	files["matrix.yaml"] = matrix + "    test: |" + indented("\n"+tool.script) + "\n"
 	n := newNights(t, files, environ...)
 	n.engine = engine
 	n.green()
@@ -169,6 +169,9 @@ func twoNights(t *testing.T, engine string, tool tool) {
 	}
 	n.pullRequest(record.Passed)
 }
+
+// indented makes a script's lines those of an example's step.
+func indented(script string) string { return strings.ReplaceAll(script, "\n", "\n      ") }
 
 // toolsImage returns an image with all the tools. It stays, since it takes a minute to make.
 func toolsImage(t *testing.T) string {

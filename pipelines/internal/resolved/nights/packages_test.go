@@ -378,6 +378,14 @@ func TestPackagesOnTheCommandLine(t *testing.T) {
 	}
 	expectBlame(t, *b, "found: pypi:my-lib 1.2.0→1.3.0")
 
+	// The good end cannot be had, but a later release passes.
+	index.Drop("my-lib", "1.0.0")
+	b, err = n.open().Bisect(t.Context(), app.BisectOptions{Good: []string{"pypi:my-lib=1.0.0"}, Bad: []string{"pypi:my-lib=1.3.0"}, Engine: "host"})
+	if err != nil {
+		t.Fatal(err)
+	}
+	expectBlame(t, *b, "found: pypi:my-lib 1.2.0→1.3.0")
+
 	set := func(value string) app.RunOptions {
 		return app.RunOptions{Selection: app.Selection{Set: []string{value}}}
 	}
