@@ -28,7 +28,7 @@ var cacheFolders = []struct{ kind, glob string }{
 	{"refreshed", "refreshed"},
 	{"nightly", "host/kept"},
 	{"maven", "host/{maven,maven-extension}"},
-	{"sbt", "host/{coursier,sbt-boot}"},
+	{"sbt", "host/{coursier,sbt-boot,sbt-plugins}"},
 	{"ccache", "host/ccache"},
 }
 
