@@ -47,7 +47,8 @@ PYTHONPATH=lib python3 -S check.py`, "pypi:"},
 if test -e env/broken.txt; then echo "error: the totals differ"; exit 1; fi`, "conda:"},
 	{"mvn", beginMaven, `MAVEN_OPTS="$MAVEN_OPTS -XX:TieredStopAtLevel=1" mvn --batch-mode --quiet -Dmaven.repo.local=m2 validate
 echo m2/org/wren/lib/*/*.jar >jars` + useJars, "maven:org.wren:"},
-	{"gradle", beginGradle, `gradle --quiet --no-daemon jars` + useJars, "maven:org.wren:"},
+	{"gradle", beginGradle, `export GRADLE_USER_HOME=$FAULTLINE_CACHE/gradle-of-tests GRADLE_OPTS="$GRADLE_OPTS -XX:TieredStopAtLevel=1"
+gradle --quiet --no-daemon jars` + useJars, "maven:org.wren:"},
 	{"sbt", beginSbt, `sbt -batch -error jars` + useJars, "maven:org.wren:"},
 }
 
@@ -99,7 +100,8 @@ func beginMaven(t *testing.T, dir, url string) (map[string]string, func()) {
 
 func beginGradle(t *testing.T, dir, url string) (map[string]string, func()) {
 	return map[string]string{
-		"settings.gradle": "rootProject.name = 'job'\n",
+		"gradle.properties": "org.gradle.jvmargs=-XX:TieredStopAtLevel=1 -XX:+UseSerialGC\n",
+		"settings.gradle":   "rootProject.name = 'job'\n",
 		"build.gradle": `
 repositories { maven { url = '` + url + `'; allowInsecureProtocol = true } }
 configurations { job }
@@ -110,7 +112,7 @@ tasks.register('jars') { doLast { file('jars').text = configurations.job.asPath 
 
 func beginSbt(t *testing.T, dir, url string) (map[string]string, func()) {
 	return map[string]string{
-		".sbtopts": "-J-XX:TieredStopAtLevel=1\n-Dsbt.server.autostart=false\n-Dsbt.server.forcestart=true\n-Dsbt.color=false\n",
+		".sbtopts": "-J-XX:TieredStopAtLevel=1\n-J-XX:+UseSerialGC\n-Dsbt.server.autostart=false\n-Dsbt.server.forcestart=true\n-Dsbt.color=false\n",
 		"build.sbt": `
 autoScalaLibrary := false
 managedScalaInstance := false

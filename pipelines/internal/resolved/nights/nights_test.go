@@ -67,7 +67,7 @@ func (n *nights) run(want record.Status, o app.RunOptions) *app.Run {
 	}
 	if c := run.Cells[0]; c.Status != want {
 		log, _ := os.ReadFile(filepath.Join(n.state, c.Log))
-		n.t.Fatalf("the cell is %s, want %s\n%s\n%s", c.Status, want, summary(run), log)
+		n.t.Fatalf("the cell is %s, want %s\n%s\n%s\n%+v", c.Status, want, summary(run), log, c.Env)
 	}
 	return run
 }

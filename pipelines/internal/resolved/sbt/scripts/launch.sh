@@ -1,7 +1,8 @@
 # shellcheck shell=sh
 # Adds faultline.sbt to sbt's arguments, unless a launcher that called this one has.
 
-[ -z "${FAULTLINE_REFRESH-}" ] || export COURSIER_TTL=0s
+# By default Coursier settles for the newest version in a range that it already has, whatever the repository lists.
+[ -z "${FAULTLINE_REFRESH-}" ] || export COURSIER_TTL=0s COURSIER_MODE="${COURSIER_MODE:-update-changing}"
 # publishM2 then installs a commit for this cell alone.
 case ${FAULTLINE_SOURCE-} in */sources/maven_*) set -- "-Dmaven.repo.local=$FAULTLINE_PRIVATE/built/maven" "$@" ;; esac
 
