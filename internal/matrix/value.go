@@ -232,7 +232,9 @@ func (t TagFormat) Release(tag string) (string, bool) {
 }
 
 // Tag returns the tag that a format, which must not be empty, gives a release.
-func (t TagFormat) Tag(release string) string { return strings.Replace(string(t), tagPlaceholder, release, 1) }
+func (t TagFormat) Tag(release string) string {
+	return strings.Replace(string(t), tagPlaceholder, release, 1)
+}
 
 // Find returns the one of tags that names release.
 func (t TagFormat) Find(tags []string, release string) (string, bool) {

@@ -168,7 +168,7 @@ func findNamedPackages(c *Case) {
 	for i, bad := range c.Stored.BadHolds {
 		good := c.Stored.GoodHolds[i]
 		if good.Version == bad.Version {
-			c.always = append(c.Set.always, bad)
+			c.always = append(c.always, bad)
 			continue
 		}
 		m := record.PackageMove{Name: bad.Name}
