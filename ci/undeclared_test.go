@@ -48,8 +48,9 @@ tar -cjf %[4]s/noarch/tool-%[1]s-0.tar.bz2 info tool`, version, content, index, 
 	publish("1.0", "works")
 	s.start().ends(0, "passed")
 	publish("2.0", "broken")
-	if b := s.blames(s.start("--bisect").ends(1, "failed"), "packages"); len(b.Changes) != 1 || b.Changes[0].Name != "package tool" {
-		t.Errorf("the changes are %+v", b.Changes)
+	// The axis has the same two values as the package, by chance.
+	if c := s.blames(s.start("--bisect").ends(1, "failed"), "conda:tool").Culprits[0]; c.FirstBad != "2.0" {
+		t.Errorf("the culprit is %+v", c)
 	}
 	s.start("--versions", "last-green").ends(0, "passed")
 }

@@ -30,11 +30,26 @@ func (d *driver) dropUnavailable(ctx context.Context, c *suspect.Case) {
 		}
 		lost := innermost(good.Refused, record.NewGraph(c.Stored.Good.Env.Resolved))
 		c.Stored.Unavailable = append(c.Stored.Unavailable, lost...)
-		c.Find(ctx)
-		d.log.Result.Good = c.Values(c.GoodEnd())
-		d.log.Result.Bad = c.Values(c.BadEnd())
-		d.log.save()
+		d.findAgain(ctx, c)
 	}
+}
+
+// checkAxes tests the guess that an axis sets the packages that moved just as it did.
+func (d *driver) checkAxes(ctx context.Context, c *suspect.Case) {
+	if !c.HasPackagesWithAxes() {
+		return
+	}
+	if good, err := d.firstProbe(ctx, c.GoodEnd()); err == nil && !isGood(good) && c.ClearAxes() {
+		d.findAgain(ctx, c)
+	}
+}
+
+// findAgain renews the suspects after a probe has changed what is known of them.
+func (d *driver) findAgain(ctx context.Context, c *suspect.Case) {
+	c.Find(ctx)
+	d.log.Result.Good = c.Values(c.GoodEnd())
+	d.log.Result.Bad = c.Values(c.BadEnd())
+	d.log.save()
 }
 
 // firstProbe returns the bisect's first probe of some values, and runs it if there is none.

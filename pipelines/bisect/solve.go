@@ -19,6 +19,7 @@ func (b *Bisector) solve(ctx context.Context, req request, c *suspect.Case) erro
 	d := b.driverFor(req, c, prober, log)
 	var failedAt []record.Place
 	d.paid, failedAt = paidFor(c.Stored, req.past)
+	d.checkAxes(ctx, c)
 	d.dropUnavailable(ctx, c)
 	found, blamed, err := d.find(ctx, d.top, b.Confidence)
 	if err != nil {

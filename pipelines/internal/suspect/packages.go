@@ -52,10 +52,29 @@ func findPackages(_ context.Context, c *Case) {
 		}
 		return
 	}
-	if d.movesAny(moves) {
-		d.line = line{name: c.freeName("packages"), kind: record.PackageChange, values: []string{oldPackages, newPackages}}
-		c.Add(d)
+	moves = d.takesBack(moves)
+	if !c.axesCleared && !slices.ContainsFunc(moves, c.isApartFromAxes) {
+		c.withAxes = moves
+		return
 	}
+	d.line = line{name: c.freeName("packages"), kind: record.PackageChange, values: []string{oldPackages, newPackages}}
+	c.Add(d)
+}
+
+// HasPackagesWithAxes reports whether packages are no suspects only because they moved just as an axis did.
+func (c *Case) HasPackagesWithAxes() bool {
+	return len(c.withAxes) > 0
+}
+
+// ClearAxes reports whether a probe of the good end shows that such a likeness was chance: the axis went back and the
+// package did not. From then on, Find suspects the packages too.
+func (c *Case) ClearAxes() bool {
+	probed, known := c.Runner.State.ProbePackages(c.Key, cell.ProbeSpec{Values: c.Values(c.GoodEnd())}.Key())
+	got := record.ByName(probed)
+	c.axesCleared = known && slices.ContainsFunc(c.withAxes, func(m record.PackageMove) bool {
+		return !slices.ContainsFunc(got[m.Name], func(p record.Package) bool { return p.Version == m.From().Version })
+	})
+	return c.axesCleared
 }
 
 // HasDriftedPackages reports whether the suspects are packages that moved between two runs.
@@ -92,8 +111,8 @@ func (c *Case) mayHaveFailedToInstall(p record.Package) bool {
 	return p.Stage() == f.Stage || ecosystem == record.Conda && f.Stage == record.StageToolchain
 }
 
-// movesAny reports whether holding the bad end as the good one was would take back any of the moves.
-func (d *drift) movesAny(moves []record.PackageMove) bool {
+// takesBack returns those of the moves that are undone by holding the bad end as the good one was.
+func (d *drift) takesBack(moves []record.PackageMove) []record.PackageMove {
 	now := record.ByName(d.bad.Resolved)
 	asked := func(p record.Package) string {
 		if versions := now[p.Name]; versions != nil {
@@ -105,20 +124,21 @@ func (d *drift) movesAny(moves []record.PackageMove) bool {
 	for _, h := range resolved.Prefer(d.good.Resolved, resolved.Checkout{Asked: asked}) {
 		held[h.Name] = h
 	}
-	return slices.ContainsFunc(moves, func(m record.PackageMove) bool {
+	return slices.DeleteFunc(moves, func(m record.PackageMove) bool {
 		h, isHeld := held[m.Name]
-		return isHeld && (len(m.New) == 0 || m.To().Asked != "" || h.Asked == "") && !d.c.isAxisValue(m)
+		limitWasLifted := len(m.New) > 0 && m.To().Asked == "" && h.Asked != ""
+		return !isHeld || limitWasLifted
 	})
 }
 
-// isAxisValue reports whether a package moved just as an axis did, which then most likely names its version.
-func (c *Case) isAxisValue(m record.PackageMove) bool {
+// isApartFromAxes is false of a package that moved just as an axis did, which then most likely names its version.
+func (c *Case) isApartFromAxes(m record.PackageMove) bool {
 	for axis, bad := range c.Stored.Bad.Values {
 		if movesAs(m, c.Stored.Good.Values[axis], bad) {
-			return true
+			return false
 		}
 	}
-	return false
+	return true
 }
 
 func movesAs(m record.PackageMove, from, to string) bool {

@@ -65,12 +65,16 @@ type Case struct {
 	Notes []string // on what moved, and cannot be searched
 
 	redefined bool // a change to the matrix file has reached the ends since the good one ran
+
+	withAxes    []record.PackageMove // taken to be set by the axes that they moved with
+	axesCleared bool                 // a probe has shown otherwise
 }
 
 // Find fills the case's Set with all that differs between its Ends.
 func (c *Case) Find(ctx context.Context) {
 	c.Set = Set{Ends: c.Ends}
 	c.Notes = nil
+	c.withAxes = nil
 	c.redefined = c.wasRedefined(ctx)
 	for _, find := range finders {
 		find(ctx, c)
