@@ -6,7 +6,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"regexp"
 	"runtime"
+	"slices"
 
 	"golang.org/x/sync/semaphore"
 
@@ -91,15 +93,18 @@ func (p *Project) newRunner(o Options) *Runner {
 	return r
 }
 
+// installerSetting matches the variables that may have a registry's URL.
+var installerSetting = regexp.MustCompile(`^(PIP|UV|CONDA|MAMBA|MAVEN|COURSIER)_`)
+
 // secretsOf returns what is masked in all output.
 func secretsOf(file *matrix.File, env environ.Env) redact.Secrets {
-	var values []string
-	// Scripts do not get these, but may find them. A short one is a placeholder, whose mask would garble logs.
-	for _, name := range []string{"GITHUB_TOKEN", "GH_TOKEN"} {
-		if token := env.Get(name); len(token) >= 8 {
-			values = append(values, token)
-		}
+	// Scripts do not get these, but may find them.
+	values := []string{env.Get("GITHUB_TOKEN"), env.Get("GH_TOKEN")}
+	for _, entry := range env.Without(func(name string) bool { return !installerSetting.MatchString(name) }) {
+		values = append(values, redact.InURLs(entry)...)
 	}
+	// A short one is a placeholder, whose mask would garble logs.
+	values = slices.DeleteFunc(values, func(value string) bool { return len(value) < 8 })
 	for _, name := range file.Secrets() {
 		values = append(values, env.Get(name))
 	}

@@ -7,6 +7,7 @@ import (
 	"unicode/utf8"
 
 	"faultline/internal/record"
+	"faultline/internal/redact"
 )
 
 // Limits on what is shown, in bytes.
@@ -112,10 +113,11 @@ func (d *document) excerpt(i int) []string {
 	return out
 }
 
-// sanitize makes text safe to show: one line of valid UTF-8, of about limit bytes at most, with no control characters.
+// sanitize makes text safe to show: one line of valid UTF-8, of about limit bytes at most, with no control characters
+// and no password in a URL.
 func sanitize(s string, limit int) string {
 	var b strings.Builder
-	for _, r := range s {
+	for _, r := range redact.URLs(s) {
 		switch {
 		case b.Len()+utf8.RuneLen(r) > limit:
 			return b.String() + "…"

@@ -8,6 +8,7 @@ import (
 
 	"faultline/internal/panics"
 	"faultline/internal/record"
+	"faultline/internal/redact"
 	"faultline/internal/triage"
 	"faultline/pipelines/internal/gpu"
 	"faultline/pipelines/internal/sandbox"
@@ -54,7 +55,7 @@ func (m *Machine) cannot(status record.Status, reason string) *ending {
 
 // fault turns a Go error into the infrastructure's failure.
 func (m *Machine) fault(err error) *ending {
-	text := m.Secrets.String(strings.ReplaceAll(err.Error(), "\n", "; "))
+	text := redact.URLs(m.Secrets.String(strings.ReplaceAll(err.Error(), "\n", "; ")))
 	failure := triage.New(kindOfFault(err, text), text)
 	return &ending{status: record.Error, reason: text, failures: []record.Failure{failure}, final: isPermanent(err), cause: err}
 }

@@ -88,6 +88,7 @@ func (t *Trial) recordPackages(env *record.Env) {
 		p := &packages[i]
 		p.Asked = t.asked(*p)
 		p.Held = forced[p.Name]
+		p.From = slices.Clone(p.From) // other cells share an image's
 		for j, from := range p.From {
 			p.From[j] = t.machine.Secrets.String(from)
 		}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"faultline/internal/record"
+	"faultline/internal/redact"
 )
 
 // refusalLines is how far after its first line a refusal may name packages.
@@ -31,12 +32,10 @@ func FindRefusal(log string, holds []record.Hold) *Refusal {
 		start := strings.LastIndexByte(log[:at[0]], '\n') + 1
 		lines := strings.SplitN(log[start:], "\n", refusalLines+1)
 		text := strings.Join(lines[:min(len(lines), refusalLines)], "\n")
-		return &Refusal{m.Ecosystem, credentialsInText.ReplaceAllString(strings.TrimSpace(lines[0]), "$1"), text}
+		return &Refusal{m.Ecosystem, redact.URLs(strings.TrimSpace(lines[0])), text}
 	}
 	return nil
 }
-
-var credentialsInText = regexp.MustCompile(`(://)[^/\s]*@`)
 
 // OfEcosystem returns those of the holds that are of one ecosystem.
 func OfEcosystem(holds []record.Hold, e record.Ecosystem) []record.Hold {

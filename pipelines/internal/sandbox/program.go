@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"faultline/internal/matrix"
+	"faultline/internal/redact"
 	"faultline/internal/shell"
 	"faultline/pipelines/internal/engine"
 	"faultline/pipelines/internal/narrow"
@@ -103,7 +104,7 @@ func (s *Sandbox) outcome(job Job, result engine.Result) Outcome {
 			if o.Records == nil {
 				o.Records = map[string]string{}
 			}
-			o.Records[command.Name] = s.Secrets.String(text)
+			o.Records[command.Name] = redact.URLs(s.Secrets.String(text))
 		}
 	}
 	return o
