@@ -25,7 +25,12 @@ func Imported(jobs []Job, dir string) {
 		if cell.Refused(built) || skippedInSetup(jobs[i].Cell, built) {
 			continue
 		}
-		jobs[i].Pins.Env = built.Env
+		// What --set asks for stays, so that a build of other packages is refused.
+		env := *built.Env
+		if asked := job.Pins.Env; asked != nil && asked.Held != nil {
+			env.Held = asked.Held
+		}
+		jobs[i].Pins.Env = &env
 		if built.Status != record.Built {
 			// Its files are on the other machine.
 			built.Log = ""

@@ -36,6 +36,8 @@ func (d *driver) judge(a *attempt, ran *cell.Probed) state.LoggedProbe {
 		compareNarrow(&p.Probe, result, *sought, len(a.spec.Tests))
 	case sought != nil:
 		compare(&p.Probe, result, sought, &d.log.Good)
+	case passed && a.badEnd && d.unusedPackage(result.Env) != "":
+		p.Reason = "no step was seen to install " + d.unusedPackage(result.Env)
 	case passed:
 		p.Result = record.ProbeGood
 	case !a.badEnd:
@@ -50,6 +52,18 @@ func (d *driver) judge(a *attempt, ran *cell.Probed) state.LoggedProbe {
 		}
 	}
 	return p
+}
+
+// unusedPackage returns a package that the user has moved between the ends and that a run lacks, or "". It is most
+// likely misspelt, and twenty more passes would not say so.
+func (d *driver) unusedPackage(ran *record.Env) string {
+	for i, bad := range d.log.BadHolds {
+		isThis := func(p record.Package) bool { return p.Name == bad.Name }
+		if bad.Version != d.log.GoodHolds[i].Version && !slices.ContainsFunc(ran.Resolved, isThis) {
+			return bad.Name
+		}
+	}
+	return ""
 }
 
 // isRefused reports whether a probe ended because a resolver refused its holds. The failure that is sought may be a

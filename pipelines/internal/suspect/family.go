@@ -21,7 +21,8 @@ type family struct {
 	members []record.PackageMove // the first leads: its releases are the ones that are searched
 	mode    record.HoldMode
 	score   float64
-	isNamed bool // by the user, so that no run has shown which versions its holds replace
+	via     []string // what pulls the lead in
+	isNamed bool     // by the user, so that no run has shown which versions its holds replace
 	// unmoved is what the bad side got. Where it floats, it stays as it was there.
 	unmoved []record.Package
 	source  *packageSource // set once commits are searched
@@ -29,7 +30,8 @@ type family struct {
 
 // families groups moves, the likeliest first.
 func (c *Case) families(moves []record.PackageMove, old, now []record.Package, mode record.HoldMode) (suspects []Suspect) {
-	ranked := record.RankPackages(moves, record.NewGraph(old, now), c.Stored.Result.Failure)
+	graph := record.NewGraph(old, now)
+	ranked := record.RankPackages(moves, graph, c.Stored.Result.Failure)
 	rank := map[string]int{}
 	for i, m := range ranked {
 		rank[m.Name] = i
@@ -64,6 +66,7 @@ func (c *Case) families(moves []record.PackageMove, old, now []record.Package, m
 			f.members = append(f.members, ranked[rank[name]].PackageMove)
 		}
 		f.chooseLead(ranked[rank[names[len(names)-1]]].Score < first.Score)
+		f.via = graph.Chain(f.lead().Name)
 		suspects = append(suspects, f)
 	}
 	return suspects
@@ -195,18 +198,22 @@ func (f *family) wentDown() bool {
 
 // describe adds to a move of the lead how it is pulled in, and what moved with it.
 func (f *family) describe(m conclude.Move) conclude.Move {
-	old, now, known := f.c.packagesOnSides(m)
-	graph := record.NewGraph(f.lead().Old, f.unmoved, old, now)
-	m.Via = graph.Chain(m.Axis)
+	m.Via = f.via
 	moves := f.members
-	if known {
+	if !m.Exact { // it may be one of thousands
+		return withMembers(m, f.members[1:])
+	}
+	if old, now, known := f.c.packagesOnSides(m); known {
+		m.Via = record.NewGraph(old, now).Chain(m.Axis)
 		moves = record.ComparePackages(old, now)
 	}
 	others := f.Names()[1:]
-	for _, move := range moves {
-		if slices.Contains(others, move.Name) {
-			m.With = append(m.With, move.Change(nil))
-		}
+	return withMembers(m, slices.DeleteFunc(slices.Clone(moves), func(move record.PackageMove) bool { return !slices.Contains(others, move.Name) }))
+}
+
+func withMembers(m conclude.Move, members []record.PackageMove) conclude.Move {
+	for _, member := range members {
+		m.With = append(m.With, member.Change(nil))
 	}
 	return m
 }

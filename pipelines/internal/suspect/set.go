@@ -190,8 +190,14 @@ type Blame struct {
 
 // Blame turns a search's culprits into changes.
 func (s *Set) Blame(ctx context.Context, found search.Result) (blamed []Blame) {
-	for _, c := range found.Culprits {
-		b := Blame{Suspect: s.suspects[c.Axis], Set: s, Passing: s.At(c.Passing), Failing: s.At(c.Failing)}
+	var passing, failing cell.ProbeSpec
+	for i, c := range found.Culprits {
+		// A range may have thousands of suspects, which all lie between the same two probes.
+		if last := found.Culprits[max(0, i-1)]; i == 0 || !slices.Equal(c.Passing, last.Passing) || !slices.Equal(c.Failing, last.Failing) {
+			passing = s.At(c.Passing)
+			failing = s.At(c.Failing)
+		}
+		b := Blame{Suspect: s.suspects[c.Axis], Set: s, Passing: passing, Failing: failing}
 		in := Interval{b.Passing.Values, b.Failing.Values, c.Candidates, found.Outcome == record.Found}
 		if r, ok := b.Suspect.(*remainder); ok {
 			in = r.upstream(in)

@@ -12,6 +12,9 @@ import (
 	"faultline/reporters/advice"
 )
 
+// maxCulprits is how many are shown. A search that stopped early may name hundreds of packages, the likeliest first.
+const maxCulprits = 12
+
 // Headline says in one sentence how a bisect ended.
 func Headline(b *record.Bisect) string {
 	if f := b.Follows; f != nil && len(b.Culprits) == 0 {
@@ -28,8 +31,11 @@ func Headline(b *record.Bisect) string {
 			return "No culprit: the one that was named no longer holds"
 		}
 		var parts []string
-		for _, c := range b.Culprits {
+		for _, c := range First(b.Culprits, maxCulprits) {
 			parts = append(parts, narrowed(c))
+		}
+		if more := len(b.Culprits) - maxCulprits; more > 0 {
+			parts = append(parts, fmt.Sprintf("and %d more", more))
 		}
 		if len(parts) > 0 && !slices.ContainsFunc(b.Culprits, func(c record.Culprit) bool { return len(c.Candidates) != 1 }) {
 			return "Suspected, but not confirmed: " + moves(b.Culprits)
@@ -142,7 +148,7 @@ func facts(all ...Fact) []Fact {
 // BisectFacts lists what a bisect found beyond its headline.
 func BisectFacts(b *record.Bisect) []Fact {
 	var all []Fact
-	for _, c := range b.Culprits {
+	for _, c := range First(b.Culprits, maxCulprits) {
 		all = append(all, culpritFacts(c)...)
 	}
 	all = append(all, changeFacts("also moved", b.Changes)...)

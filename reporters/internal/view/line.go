@@ -68,7 +68,7 @@ func (s Stop) Status() record.Status {
 // with no culprit gets a line with its two ends.
 func Lines(b *record.Bisect) []Line {
 	var lines []Line
-	for _, c := range withCauses(b.Culprits) {
+	for _, c := range withCauses(First(b.Culprits, maxCulprits)) {
 		c = withBuilds(c)
 		releases := releases(c)
 		probes := map[string][]record.ProbeResult{}

@@ -94,6 +94,31 @@ func TestOneGuiltyPackageAmongMany(t *testing.T) {
 	}
 }
 
+func TestABudgetThatEndsAmongThePackages(t *testing.T) {
+	t.Parallel()
+	var names []string
+	index := pythontest.NewIndex(t)
+	for i := range 40 {
+		names = append(names, fmt.Sprintf("lib%02d", i))
+		index.Add(releases(names[i], 0, 0, never)...)
+	}
+	n := uvProject(t, index.URL(), strings.Join(names, "\n"))
+	n.green()
+	for _, name := range names {
+		index.Add(releases(name, 1, 1, never)...)
+	}
+	index.Add(releases("lib31", 2, 3, 2)...)
+	n.search.MaxProbes = 3
+	run, b := n.red()
+	if b.Outcome != record.Range || !b.Unfinished || strings.Count(summary(run), "\n") > 60 {
+		t.Fatalf("the bisect is %s, and its report:\n%s", b.Outcome, summary(run))
+	}
+	n.search.MaxProbes = 100
+	n.search.Lanes = 2
+	_, b = n.red()
+	expectBlame(t, b, "found: pypi:lib31 1.1.0→1.2.0")
+}
+
 func TestTheAdviceWorks(t *testing.T) {
 	t.Parallel()
 	index := pythontest.NewIndex(t, releases("lib", 0, 0, never)...)
@@ -347,6 +372,8 @@ func TestAPrivateIndexThatGoesDown(t *testing.T) {
 	}))
 	defer server.Close()
 	n := uvProject(t, strings.Replace(server.URL, "//", "//ci:"+password+"@", 1), "lib")
+	// The script gives the URL away, too.
+	n.edit("Tell", map[string]string{"matrix.yaml": strings.Replace(uvMatrix, "test: ", "test: env | grep ^UV_; ", 1) + "    record: {uv: env | grep ^UV_.*INDEX}\n"})
 	n.green()
 	index.Add(releases("lib", 1, 3, 2)...)
 	refuseListing.Store(true)
@@ -377,6 +404,9 @@ func TestPackagesOnTheCommandLine(t *testing.T) {
 		t.Fatal(err)
 	}
 	expectBlame(t, *b, "found: pypi:my-lib 1.2.0→1.3.0")
+
+	_, err = n.open().Bisect(t.Context(), app.BisectOptions{Good: []string{"pypi:my-lbi=1.0.0"}, Bad: []string{"pypi:my-lbi=1.4.0"}, Engine: "host"})
+	expectText(t, fmt.Sprint(err), "no step was seen to install pypi:my-lbi")
 
 	// The good end cannot be had, but a later release passes.
 	index.Drop("my-lib", "1.0.0")
