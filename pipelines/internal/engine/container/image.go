@@ -34,8 +34,20 @@ type imageInfo struct {
 	base     string // the ID of the image that this one was committed on
 }
 
+// Podman reads every image to describe one, and fails on any that another process is just writing or removing.
+var halfWritten = regexp.MustCompile(`locating item named|layer not known|locating image with ID`)
+
+const (
+	inspectRetries = 10
+	inspectPause   = 200 * time.Millisecond
+)
+
 func (c client) inspect(ctx context.Context, ref string) (imageInfo, error) {
 	out, err := c.output(ctx, "image", "inspect", "--", ref)
+	for try := 0; try < inspectRetries && err != nil && halfWritten.MatchString(err.Error()); try++ {
+		time.Sleep(inspectPause)
+		out, err = c.output(ctx, "image", "inspect", "--", ref)
+	}
 	if err != nil {
 		return imageInfo{}, err
 	}
