@@ -81,7 +81,7 @@ func (t *Trial) recordPackages(env *record.Env) {
 	for _, h := range t.holds {
 		forced[h.Name] = h.Mode != record.Prefer
 	}
-	if resolved.NeedLimits(packages) {
+	if slices.ContainsFunc(packages, resolved.IsLimitedByText) {
 		env.Indexes = t.indexes()
 	}
 	for i := range packages {

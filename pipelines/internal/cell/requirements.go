@@ -83,7 +83,7 @@ func (t *Trial) versionLimits() []resolved.Limits {
 
 // asked returns how the checkout limits a package.
 func (t *Trial) asked(p record.Package) string {
-	if !resolved.NeedLimits([]record.Package{p}) {
+	if !resolved.IsLimitedByText(p) {
 		return p.Asked
 	}
 	return resolved.Asked(p, t.versionLimits()...)

@@ -53,20 +53,15 @@ func ReadLimits(texts ...string) Limits {
 	return l
 }
 
-// isLimitedByText reports whether a package's Asked comes from Limits.
-func isLimitedByText(p record.Package) bool {
+// IsLimitedByText reports whether a package's Asked comes from Limits.
+func IsLimitedByText(p record.Package) bool {
 	ecosystem, _ := record.SplitName(p.Name)
 	return p.Step != record.ImageStep && (ecosystem == record.PyPI || ecosystem == record.Conda)
 }
 
-// NeedLimits reports whether limits matter to any of the packages.
-func NeedLimits(packages []record.Package) bool {
-	return slices.ContainsFunc(packages, isLimitedByText)
-}
-
 // Asked returns what a package's Asked is under all of the limits.
 func Asked(p record.Package, limits ...Limits) string {
-	if !isLimitedByText(p) {
+	if !IsLimitedByText(p) {
 		return p.Asked
 	}
 	_, own := record.SplitName(p.Name)

@@ -24,7 +24,7 @@ func Prefer(earlier []record.Package, now Checkout) (holds []record.Hold) {
 	free := map[string]bool{}
 	capped := map[string][]string{}
 	for _, p := range earlier {
-		if p.Held || isLimitedByText(p) && (now.NewIndexes || hasOtherLimits(p.Asked, now.Asked(p))) {
+		if p.Held || IsLimitedByText(p) && (now.NewIndexes || hasOtherLimits(p.Asked, now.Asked(p))) {
 			free[p.Name] = true
 		}
 		for _, parent := range p.CappedBy {
@@ -84,7 +84,7 @@ func (s *Seen) MayHoldBack(holds []record.Hold, asked func(record.Package) strin
 			needs[n.Name] = append(needs[n.Name], need.Name)
 		}
 		isPinned := strings.Contains(","+asked(p), ",=") || len(tied[n.Name]) > 0
-		if isLimitedByText(p) && !held[n.Name] && !isPinned {
+		if IsLimitedByText(p) && !held[n.Name] && !isPinned {
 			reached[n.Name] = true
 		}
 	}

@@ -91,10 +91,7 @@ func (s *Sandbox) Toolchain(ctx context.Context, on *Layer, platform string, spe
 
 // condaHolds returns those that hold a conda package at a version.
 func condaHolds(holds []record.Hold) []record.Hold {
-	return slices.DeleteFunc(slices.Clone(holds), func(h record.Hold) bool {
-		ecosystem, _ := record.SplitName(h.Name)
-		return ecosystem != record.Conda || h.Commit != nil
-	})
+	return slices.DeleteFunc(resolved.OfEcosystem(holds, record.Conda), func(h record.Hold) bool { return h.Commit != nil })
 }
 
 // holdOf returns a hold at name=version=build.
