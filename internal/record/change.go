@@ -9,12 +9,13 @@ import (
 // ChangeKind says what sort of thing moved. Its zero value is an axis.
 type ChangeKind string
 
-// The kinds of change. A culprit is one of the first four.
+// The kinds of change. A culprit is one of the first five.
 const (
 	AxisChange    ChangeKind = ""
 	ProjectChange ChangeKind = "project" // the project's commit
 	ImageChange   ChangeKind = "image"
 	PackageChange ChangeKind = "package"
+	PinChange     ChangeKind = "pin"    // the commit of a fetched repository or of a submodule
 	SourceChange  ChangeKind = "source" // the example's files or definition
 	EngineChange  ChangeKind = "engine"
 	OSChange      ChangeKind = "os"

@@ -16,6 +16,7 @@ const (
 	Maven Ecosystem = "maven"
 	Deb   Ecosystem = "deb"
 	RPM   Ecosystem = "rpm"
+	Git   Ecosystem = "git" // a repository that a step fetched, or a submodule
 )
 
 // MaxPackages is how many packages a cell lists. The rest are counted.
@@ -28,14 +29,16 @@ const ImageStep = "image"
 // one name, as in two environments.
 type Package struct {
 	Name string `json:"name"` // such as pypi:numpy or maven:io.netty:netty-buffer
-	// Version is VERSION=BUILD for conda, and has a timestamp in place of SNAPSHOT for Maven.
+	// Version is VERSION=BUILD for conda, and has a timestamp in place of SNAPSHOT for Maven. For git it is the full hash,
+	// or the tag of an archive that does not name its commit.
 	Version string `json:"version"`
 	Step    string `json:"step"`          // the first that had it: "image", "setup 1", …, "build" or "test"
 	Via     string `json:"via,omitempty"` // what pulls it in, unless the project asks for it itself
 	// From has the indexes, channels or repositories that were asked for it, unless that was only the default one.
-	// A relative path is in the step's tree.
+	// A relative path is in the step's tree. For git it has the repository's URL.
 	From []string `json:"from,omitempty"`
 	// Asked is how the project's files limit it. For Maven it is the range, SNAPSHOT or RELEASE that let it float.
+	// For git it is the branch or the tag, and empty for a hash.
 	Asked    string   `json:"asked,omitempty"`
 	CappedBy []string `json:"capped_by,omitempty"` // the packages that allow only some of its newer versions
 	TiedTo   []string `json:"tied_to,omitempty"`   // those that are released with it, and name its exact version
@@ -74,6 +77,7 @@ type Hold struct {
 	// own dependency or plugin, and not what plugins depend on.
 	Replaces []string `json:"replaces,omitempty"`
 	Asked    string   `json:"asked,omitempty"` // as in the Package that it keeps
+	From     string   `json:"from,omitempty"`  // for git: only the repository at this URL is meant
 	Step     string   `json:"step,omitempty"`  // setup steps before this one need not know of it
 	// Commit is never read from a file, since it makes a step run what it names.
 	Commit *Commit `json:"-"`
@@ -81,6 +85,10 @@ type Hold struct {
 
 // Allows reports whether a version is the one that the hold asks for, or one of its builds.
 func (h Hold) Allows(version string) bool {
+	if IsRepository(h.Name) {
+		// Only the step knows the commit behind a tag, and it fails if it cannot get that.
+		return strings.HasPrefix(version, h.Version) || !IsHash(h.Version)
+	}
 	snapshot, isSnapshot := strings.CutSuffix(h.Version, "SNAPSHOT")
 	return version == h.Version || strings.HasPrefix(version, h.Version+"=") || isSnapshot && strings.HasPrefix(version, snapshot)
 }
@@ -127,12 +135,12 @@ func ParsePackageName(name string) (string, error) {
 		if !mavenName.MatchString(own) {
 			return "", fmt.Errorf("%q is not maven:GROUP:ARTIFACT", name)
 		}
-	case Conda, PyPI, Deb, RPM:
+	case Conda, PyPI, Deb, RPM, Git:
 		if !plainName.MatchString(own) {
 			return "", fmt.Errorf("%q is not %s:NAME", name, ecosystem)
 		}
 	default:
-		return "", fmt.Errorf("%q is no package: its name begins with conda, pypi, maven, deb or rpm, and a colon", name)
+		return "", fmt.Errorf("%q is no package: its name begins with conda, pypi, maven, deb, rpm or git, and a colon", name)
 	}
 	return ecosystem.Name(own), nil
 }
@@ -140,6 +148,9 @@ func ParsePackageName(name string) (string, error) {
 // CheckPackageVersion returns an error unless a text is one exact version. Such a text is safe in every tool's files.
 func CheckPackageVersion(name, version string) error {
 	ecosystem, _ := SplitName(name)
+	if ecosystem == Git {
+		return checkRevision(name, version)
+	}
 	hasBuild := strings.Contains(version, "=")
 	if !packageVersion.MatchString(version) || hasBuild && ecosystem != Conda {
 		return fmt.Errorf("%q is not one exact version of %s", version, name)

@@ -160,7 +160,11 @@ func (c *Cell) gotPast(p Package) bool {
 
 // Change returns the move as reports list it.
 func (m PackageMove) Change(chain []string) Change {
-	return Change{Name: m.Name, Kind: PackageChange, From: versionsOf(m.Gone()), To: versionsOf(m.Come()), Via: strings.Join(chain, " > ")}
+	kind := PackageChange
+	if IsRepository(m.Name) {
+		kind = PinChange
+	}
+	return Change{Name: m.Name, Kind: kind, From: versionsOf(m.Gone()), To: versionsOf(m.Come()), Via: strings.Join(chain, " > ")}
 }
 
 func versionsOf(packages []Package) string {

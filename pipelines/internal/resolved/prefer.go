@@ -34,10 +34,15 @@ func Prefer(earlier []record.Package, now Checkout) (holds []record.Hold) {
 	spread(free, capped)
 	for _, p := range earlier {
 		ecosystem, _ := record.SplitName(p.Name)
-		isFixed := ecosystem == record.Maven && p.Asked == ""
-		if !free[p.Name] && !isFixed && p.Step != record.ImageStep {
-			holds = append(holds, record.Hold{Name: p.Name, Version: p.Version, Mode: record.Prefer, Asked: p.Asked, Step: p.Step})
+		isFixed := (ecosystem == record.Maven || ecosystem == record.Git) && p.Asked == ""
+		if free[p.Name] || isFixed || p.Step == record.ImageStep {
+			continue
 		}
+		hold := record.Hold{Name: p.Name, Version: p.Version, Mode: record.Prefer, Asked: p.Asked, Step: p.Step}
+		if ecosystem == record.Git { // a pull request may take the same branch from a fork
+			hold.From = p.Repository()
+		}
+		holds = append(holds, hold)
 	}
 	return holds
 }

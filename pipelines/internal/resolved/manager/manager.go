@@ -67,7 +67,7 @@ type Found struct {
 	Name    string // as record.Ecosystem.Name spells it
 	Version string // as in record.Package, as are From and Asked
 	From    []string
-	Asked   string // only Maven's ecosystem says it
+	Asked   string // only the ecosystems of Maven and git say it
 	Direct  bool   // the project asks for it itself. If no other package needs it, that is taken for granted
 	Needs   []Need // may name packages that the cell lacks
 }
