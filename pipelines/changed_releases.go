@@ -82,7 +82,7 @@ func (p *Project) copyCommit(ctx context.Context, commit, to string) (string, er
 	if _, err := p.State.Make("cache"); err != nil {
 		return "", err
 	}
-	checkout, err := work.Open(work.RealRoot(ctx)).Checkout(ctx, commit)
+	checkout, err := work.TreeAt(ctx, commit)
 	if err != nil {
 		return "", err
 	}
@@ -94,5 +94,5 @@ func (p *Project) copyCommit(ctx context.Context, commit, to string) (string, er
 	if err != nil {
 		return "", err
 	}
-	return filepath.Join(to, rel), tree.Copy(ctx, checkout, to)
+	return filepath.Join(to, rel), tree.Copy(ctx, checkout.Dir, to)
 }

@@ -85,11 +85,11 @@ func (m *Machine) pathsAt(ctx context.Context, commit string) (moved func(string
 	if commit == "" {
 		return inputs.InPlace, nil
 	}
-	checkout, err := m.Work.FilesAt(ctx, commit)
+	checkout, err := m.Work.TreeAt(ctx, commit)
 	root := m.Work.Head(ctx).Root
 	return func(path string) string {
 		if rel, err := filepath.Rel(root, path); err == nil && filepath.IsLocal(rel) {
-			return filepath.Join(checkout, rel)
+			return filepath.Join(checkout.Dir, rel)
 		}
 		return path
 	}, err

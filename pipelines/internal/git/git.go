@@ -5,7 +5,7 @@
 //	git/<name>-<hash of the URL>/
 //		history.git   the ancestry of the commits that were asked about, without file contents
 //		tips.git      single commits whose history nobody needed
-//		trees/<hash>  a commit's files
+//		trees/<hash>  a commit's files, and in <hash>.json its submodules
 package git
 
 import (

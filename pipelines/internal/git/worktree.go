@@ -4,12 +4,13 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
+
+	"faultline/internal/memo"
 )
 
 // WorkTree is the user's own checkout, as seen from a folder in it. It is safe for concurrent use.
@@ -24,6 +25,10 @@ type WorkTree struct {
 	realRoot    string
 	listTracked sync.Once
 	tracked     map[string]bool
+
+	remoteURL  memo.Map[struct{}, string]
+	submodules memo.Map[struct{}, []Submodule]
+	clones     memo.Map[struct{}, []clone]
 }
 
 // Head is the state of a work tree. It is zero if the folder is in no repository.
@@ -108,19 +113,6 @@ func (w *WorkTree) origin(ctx context.Context) string {
 
 // Site returns the URL that the work tree was cloned from, without credentials, or "".
 func (w *WorkTree) Site(ctx context.Context) string { return Redact(w.origin(ctx)) }
-
-// FilesAt returns a folder with the repository's files at a commit.
-func (w *WorkTree) FilesAt(ctx context.Context, commit string) (dir string, err error) {
-	if w.Head(ctx).Root == "" {
-		return "", fmt.Errorf("cannot check out %s: the matrix file is not in a git repository", commit)
-	}
-	for _, repo := range w.Repos(ctx) {
-		if dir, err = repo.Checkout(ctx, commit); err == nil {
-			break
-		}
-	}
-	return dir, err
-}
 
 // ForkPoint returns where the work tree's branch left a commit's. A shallow clone may not know, and gives
 // the commit itself.
