@@ -10,6 +10,7 @@ import (
 	"path"
 	"strings"
 
+	"faultline/pipelines/internal/resolved/archives"
 	"faultline/pipelines/internal/resolved/conda"
 	"faultline/pipelines/internal/resolved/dpkg"
 	"faultline/pipelines/internal/resolved/gradle"
@@ -28,6 +29,7 @@ var managers = []manager.Manager{
 	conda.Manager,
 	dpkg.Manager,
 	rpm.Manager,
+	archives.Manager,
 }
 
 // The names of scripts.

@@ -1,0 +1,27 @@
+# Downloads FAULTLINE_URL to FAULTLINE_FILE with the options of the project's own download, and prints why if it cannot.
+# They come as variables of the environment, since others can read a command line.
+
+set(options)
+foreach(option TLS_VERIFY TLS_CAINFO NETRC NETRC_FILE TIMEOUT INACTIVITY_TIMEOUT)
+  if(NOT "$ENV{FAULTLINE_${option}}" STREQUAL "")
+    list(APPEND options ${option} "$ENV{FAULTLINE_${option}}")
+  endif()
+endforeach()
+set(user "$ENV{FAULTLINE_HTTP_USERNAME}:$ENV{FAULTLINE_HTTP_PASSWORD}")
+if(NOT user STREQUAL ":")
+  list(APPEND options USERPWD "${user}")
+endif()
+foreach(header $ENV{FAULTLINE_HTTP_HEADER})
+  list(APPEND options HTTPHEADER "${header}")
+endforeach()
+
+file(DOWNLOAD "$ENV{FAULTLINE_URL}" "$ENV{FAULTLINE_FILE}" ${options} STATUS status LOG log)
+list(GET status 0 code)
+list(GET status 1 reason)
+if(log MATCHES "The requested URL returned error: [0-9]+")
+  set(reason "${CMAKE_MATCH_0}")
+endif()
+if(NOT code EQUAL 0)
+  file(REMOVE "$ENV{FAULTLINE_FILE}")
+  message("curl: (${code}) ${reason}")
+endif()
