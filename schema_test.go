@@ -144,6 +144,7 @@ func TestSchemaAndLoaderAgree(t *testing.T) {
 		in("test: [x, y], gpu: '${n}', timeout: 1h 30m, memory: 8g, setup: [x, {run: y, axes: n}], env: {A: 1}, caches: []"): true,
 		in("build: x, allow-failure: {when: {n: 1}, until: 2030-01-01}, values: {n: 3}"):                                     true,
 		in("test: x, hold: [{name: 'pypi:a', at: 1.10, reason: y}, {name: 'conda:b', at: 1=h_0}]"):                           true,
+		in("test: x, hold: [{name: 'git:a', at: release/1.2}, {name: 'git:b', at: 1234567}, {name: 'git:c', at: 12e4567}]"):  true,
 		example + "upstreams: {'maven:g:a': {git: {url: u, tag: 'v${version}'}, install: x}, 'pypi:b': {git: u}}":            true,
 
 		"examples: {a: {test: x}}":                                false,
@@ -160,6 +161,9 @@ func TestSchemaAndLoaderAgree(t *testing.T) {
 		in("test: x, hold: {name: 'pypi:a'}"):              false,
 		in("test: x, hold: {name: 'maven:a', at: 1}"):      false,
 		in("test: x, hold: {name: 'pypi:a', at: '<2'}"):    false,
+		in("test: x, hold: {name: 'pypi:a', at: a/b}"):     false,
+		in("test: x, hold: {name: 'git:a', at: v1..v2}"):   false,
+		in("test: x, hold: {name: 'git:a', at: HEAD~1}"):   false,
 		in("dir: x"):                           false,
 		in("test: x, timeout: 20"):             false,
 		in("test: x, memory: lots"):            false,

@@ -40,7 +40,7 @@ func (f *File) ParseAssignments(text string) ([]Assignment, error) {
 		case last < 0 || strings.TrimSpace(part) == "":
 			return nil, fmt.Errorf("expected axis=value, found %q", part)
 		case record.IsPackage(list[last].Key):
-			return nil, fmt.Errorf("%s takes one exact version, not %q", list[last].Key, list[last].Text+","+part)
+			return nil, fmt.Errorf("%s takes %s, not %q", list[last].Key, oneVersion(list[last].Key), list[last].Text+","+part)
 		case strings.IndexAny(strings.TrimSpace(part), "<>!") == 0, f.hasValueWithPrefix(list[last].Key, list[last].Text+","+part):
 			list[last].Text += "," + part
 		default:

@@ -52,12 +52,14 @@ func parsePackage(part string, earlier []Assignment) (Assignment, error) {
 	operator := m[2]
 	version := m[3]
 	switch {
+	case version == "" && record.IsRepository(name):
+		return Assignment{}, fmt.Errorf("%s needs a commit, a tag or a branch, as in %s=main", name, name)
 	case version == "":
 		return Assignment{}, fmt.Errorf("%s needs a version, as in %s=1.2.3", name, name)
 	case operator != "=" && operator != "==":
-		return Assignment{}, fmt.Errorf("%s takes one exact version, not the range %q", name, strings.TrimPrefix(operator, "=")+version)
+		return Assignment{}, fmt.Errorf("%s takes %s, not the range %q", name, oneVersion(name), strings.TrimPrefix(operator, "=")+version)
 	case slices.ContainsFunc(earlier, func(a Assignment) bool { return a.Key == name }):
-		return Assignment{}, fmt.Errorf("%s is given twice; it takes one exact version", name)
+		return Assignment{}, fmt.Errorf("%s is given twice; it takes %s", name, oneVersion(name))
 	}
 	return Assignment{name, version}, checkExactVersion(name, version)
 }

@@ -26,12 +26,19 @@ examples:
     hold:
       - {name: "pypi:NumPy", at: 1.10, signature: "v2:abc", reason: too new}
       - {name: "conda:libsqlite", at: 3.49.1=hee588c1_1}
+      - {name: "git:CCCL", at: 0123456}
+      - {name: "git:rmm", at: 12e4567}
+      - {name: "git:fmt", at: release/1.10}
 `)
 	spec, err := cells(t, f, Selection{})[0].Spec()
 	if err != nil {
 		t.Fatal(err)
 	}
-	if diff := cmp.Diff([]Pair{{"pypi:numpy", "1.10"}, {"conda:libsqlite", "3.49.1=hee588c1_1"}}, spec.Holds); diff != "" {
+	holds := []Pair{
+		{"pypi:numpy", "1.10"}, {"conda:libsqlite", "3.49.1=hee588c1_1"},
+		{"git:CCCL", "0123456"}, {"git:rmm", "12e4567"}, {"git:fmt", "release/1.10"}, // YAML takes the hashes for numbers
+	}
+	if diff := cmp.Diff(holds, spec.Holds); diff != "" {
 		t.Error(diff)
 	}
 	for name, want := range map[string]*Upstream{
@@ -90,6 +97,15 @@ examples: {job: {test: x}}`)
 		"deb:libstdc++6=2:2.36-9~deb12u1":          "[] [{deb:libstdc++6 2:2.36-9~deb12u1}]",
 		"image=debian:12,maven:3.9":                "[{image debian:12} {image maven:3.9}] []",
 		"flags=-a,x:y=z":                           "[{flags -a,x:y=z}] []",
+		"git:CCCL=release/3.0,git:rmm=12e4567":     "[] [{git:CCCL release/3.0} {git:rmm 12e4567}]",
+
+		"git:cccl":           "git:cccl needs a commit, a tag or a branch, as in git:cccl=main",
+		"git:cccl>=v2":       `git:cccl takes one commit, tag or branch, not the range ">=v2"`,
+		"git:cccl=v1,v2":     `git:cccl takes one commit, tag or branch, not "v1,v2"`,
+		"git:cccl=latest":    "git:cccl takes one commit, tag or branch, not `latest`",
+		"git:cccl=v1..v2":    `"v1..v2" is not a commit, a tag or a branch of git:cccl`,
+		"git:cccl=--all":     `"--all" is not a commit, a tag or a branch of git:cccl`,
+		"git:NVIDIA/cccl=v1": `"git:NVIDIA/cccl" is not git:NAME`,
 
 		"pypi:numpy>=2":             `pypi:numpy takes one exact version, not the range ">=2"`,
 		"pypi:numpy=<2":             `pypi:numpy takes one exact version, not the range "<2"`,

@@ -76,10 +76,18 @@ func (p *parser) packageName(text string, at Position, named map[string]Position
 	return name
 }
 
+// oneVersion says what a package can be held at.
+func oneVersion(name string) string {
+	if record.IsRepository(name) {
+		return "one commit, tag or branch"
+	}
+	return "one exact version"
+}
+
 func checkExactVersion(name, version string) error {
 	// To an axis the word means the newest release, but a package manager would look for a version of that name.
 	if version == "latest" {
-		return fmt.Errorf("%s takes one exact version, not `latest`", name)
+		return fmt.Errorf("%s takes %s, not `latest`", name, oneVersion(name))
 	}
 	return record.CheckPackageVersion(name, version)
 }
