@@ -37,13 +37,23 @@ func (e Ends) value(want AxisValue) *matrix.Value {
 	return e.Bad.Values[i].Axis.Release(want.Name)
 }
 
+// commitsOf returns those of an axis's values at the ends that are commits.
+func (e Ends) commitsOf(axis string) (commits []string) {
+	for _, end := range []matrix.Cell{e.Bad, e.Good} {
+		if v := end.Value(axis); v != nil && v.IsCommit() {
+			commits = append(commits, v.Name)
+		}
+	}
+	return commits
+}
+
 // asDefinedAt returns the cell as the matrix file of a project commit defines it, since a change to a
 // script or a pin in that file is the project's too. The error is permanent if that file cannot give the cell.
 func (m *Machine) asDefinedAt(ctx context.Context, commit string, cell matrix.Cell) (matrix.Cell, error) {
 	if commit == "" {
 		return cell, nil
 	}
-	moved, err := m.pathsAt(ctx, commit)
+	_, moved, err := m.pathsAt(ctx, commit)
 	if err != nil {
 		return cell, err
 	}

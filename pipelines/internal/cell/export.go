@@ -121,5 +121,6 @@ func (t *Trial) importBuild(ctx context.Context) (*tree.Set, error) {
 		return nil, fmt.Errorf("cannot unpack the exported build: %w", err)
 	}
 	t.imported = dir
+	t.noteExported(built.Env)
 	return &tree.Set{Root: dir}, nil
 }

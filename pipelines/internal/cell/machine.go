@@ -61,8 +61,9 @@ type Machine struct {
 	NoGPU error               // why the pool is empty
 	Slots *semaphore.Weighted // one for each of Jobs
 
-	sources memo.Map[string, *source]
-	noted   sync.Map
+	sources   memo.Map[string, *source]
+	revisions memo.Map[string, string] // the commits that holds of submodules name
+	noted     sync.Map
 }
 
 // Emit sends an event to whoever listens.

@@ -11,7 +11,6 @@ import (
 	"faultline/pipelines/internal/resolved"
 	"faultline/pipelines/internal/resolved/manager"
 	"faultline/pipelines/internal/sandbox"
-	"faultline/pipelines/internal/tree"
 )
 
 // beginWatch starts a build's list of packages with those of its image, and decides what is held.
@@ -32,12 +31,12 @@ func (t *Trial) watch(ctx context.Context, job *sandbox.Job, step string, last b
 		if h.Commit == nil || t.installingStep(h) != step {
 			continue
 		}
-		files, err := t.machine.Work.Remote(h.Commit.URL).Checkout(ctx, h.Commit.Hash)
+		dir := path.Join(sandbox.PrivateDir, manager.SourceDir(h.Name))
+		files, _, err := t.giveCommit(ctx, commitFiles{url: h.Commit.URL, commit: h.Commit.Hash, to: dir, step: step})
 		if err != nil {
 			return err
 		}
-		dir := path.Join(sandbox.PrivateDir, manager.SourceDir(h.Name))
-		job.Files = append(slices.Clip(job.Files), &tree.Set{Root: files, To: dir})
+		job.Files = slices.Concat(job.Files, files)
 		if h.Commit.Install == "" {
 			continue
 		}
@@ -76,7 +75,7 @@ func (t *Trial) readNotes(fetch engine.Fetch) error {
 
 // recordPackages adds to an environment what the cell has got so far.
 func (t *Trial) recordPackages(env *record.Env) {
-	packages := t.seen.Packages()
+	packages := t.withSubmodules(t.seen.Packages())
 	forced := map[string]bool{}
 	for _, h := range t.holds {
 		forced[h.Name] = h.Mode != record.Prefer

@@ -40,6 +40,18 @@ type Probed struct {
 	Refusal string
 }
 
+// noteLack says of a probe that could not be given its files which of its holds are to blame.
+func (p *Probed) noteLack(lack lacking, holds []record.Hold) {
+	p.Env = nil // half of one would look as if the image had been lost
+	p.Refused = nil
+	for _, name := range lack.names {
+		if slices.ContainsFunc(holds, func(h record.Hold) bool { return h.Name == name }) {
+			p.Refused = append(p.Refused, name)
+			p.Refusal = lack.reason
+		}
+	}
+}
+
 // Probe tests one cell between the ends. A cell that cannot be tested is `skipped`. An error is the infrastructure's.
 func (p *Prober) Probe(ctx context.Context, spec ProbeSpec) (Probed, error) {
 	cell := p.Ends.Cell(spec)
@@ -68,6 +80,9 @@ func (p *Prober) Probe(ctx context.Context, spec ProbeSpec) (Probed, error) {
 		result.Refused = trial.refusedHolds(result.Env)
 		result.Refusal = trial.refusal.Line
 	}
+	if trial.lacks != nil {
+		result.noteLack(*trial.lacks, trial.env.Held)
+	}
 	switch result.Status { //nolint:exhaustive // the rest are verdicts
 	case "":
 		result.CPUTime = trial.result.CPUTime
@@ -93,6 +108,7 @@ func (p *Prober) trial(ctx context.Context, spec ProbeSpec) (*Trial, error) {
 	}
 	trial := p.Machine.Prepare(cell, spec.Pins, p.newFolder(spec.Key()))
 	trial.isProbe = true
+	trial.ends = p.Ends
 	if spec.Repeat && !spec.Reuse {
 		// A cached step would give this build whatever was wrong with the last.
 		trial.repeats = spec.moves

@@ -8,10 +8,12 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"faultline/internal/matrix"
 	"faultline/internal/memo"
 	"faultline/pipelines/internal/engine"
+	"faultline/pipelines/internal/git"
 	"faultline/pipelines/internal/inputs"
 	"faultline/pipelines/internal/resolved"
 	"faultline/pipelines/internal/sandbox"
@@ -27,6 +29,9 @@ type source struct {
 	context, dockerfile string
 	parts               memo.Map[string, inputs.Given]
 	limits              memo.Map[string, resolved.Limits]
+
+	project git.Tree                  // what they were copied from, with no link in its Dir
+	held    memo.Map[string, *source] // the same with held submodules, by the key of their layout
 }
 
 // CheckPaths returns an error if a file that the cell names is missing.
@@ -45,8 +50,12 @@ func (m *Machine) CheckPaths(c matrix.Cell, spec *matrix.Spec) error {
 	return nil
 }
 
-// errAbsent says that an earlier commit of the project does not have the example yet.
-var errAbsent = errors.New("the example's folder does not exist at this commit")
+var (
+	// errAbsent says that an earlier commit of the project does not have the example yet.
+	errAbsent    = errors.New("the example's folder does not exist at this commit")
+	errUnfetched = errors.New("the example's folder is missing")
+	errNotInHeld = errors.New("does not exist at the held commit")
+)
 
 // SourceHash returns what a run of the cell would record as Env.Source.
 func (m *Machine) SourceHash(ctx context.Context, c matrix.Cell, spec *matrix.Spec, commit string) (string, error) {
@@ -60,13 +69,13 @@ func (m *Machine) SourceHash(ctx context.Context, c matrix.Cell, spec *matrix.Sp
 // source returns the example's files in the work tree, or at a commit of the project.
 func (m *Machine) source(ctx context.Context, spec *matrix.Spec, commit string) (*source, error) {
 	return m.sources.Do(commit+" "+inputs.FilesKey(spec), func() (*source, error) {
-		moved, err := m.pathsAt(ctx, commit)
+		project, moved, err := m.pathsAt(ctx, commit)
 		if err != nil {
 			return nil, err
 		}
 		dir := moved(spec.Dir)
 		if _, err := os.Stat(dir); errors.Is(err, fs.ErrNotExist) && commit != "" {
-			return nil, errAbsent
+			return nil, whyAbsent(project, dir)
 		}
 		s, err := m.freeze(ctx, spec, moved)
 		if err == nil && spec.Dockerfile != "" {
@@ -75,19 +84,58 @@ func (m *Machine) source(ctx context.Context, spec *matrix.Spec, commit string) 
 		if err != nil {
 			return nil, fmt.Errorf("cannot copy the example's files: %w", err)
 		}
+		s.project = project
+		s.project.Dir, _ = filepath.EvalSymlinks(project.Dir) // outside a repository there is none
 		return s, nil
 	})
 }
 
+// whyAbsent returns the error for a commit of the project that lacks an example's folder.
+func whyAbsent(project git.Tree, dir string) error {
+	for _, m := range git.Flatten(project.Dir, project.Submodules) {
+		if m.Missing != nil && tree.Inside(m.Path, dir) {
+			return fmt.Errorf("%w, since %w", errUnfetched, submodule{Submodule: m}.whyMissing())
+		}
+	}
+	return errAbsent
+}
+
+// heldSource returns an example's files with the held submodules of a layout.
+func (m *Machine) heldSource(ctx context.Context, unheld *source, l layout) (*source, error) {
+	return unheld.held.Do(l.key(), func() (*source, error) {
+		files, err := unheld.all.Replace(ctx, l.overlays, filepath.Join(m.Session.Dir, engine.Nonce()))
+		if err != nil {
+			return nil, fmt.Errorf("cannot copy the example's files: %w", err)
+		}
+		s := &source{all: files, dir: files.Dir}
+		names := strings.Join(l.heldNames(), " and ")
+		if unheld.hasDir() && !s.hasDir() {
+			return nil, fmt.Errorf("the example's folder %w of %s", errNotInHeld, names)
+		}
+		if s.hash, err = files.Hash(); err != nil || files.Dockerfile() == "" {
+			return s, err
+		}
+		if _, err := os.Stat(files.Dockerfile()); err != nil {
+			return nil, fmt.Errorf("the example's Dockerfile %w of %s", errNotInHeld, names)
+		}
+		return s, s.addDockerfile(ctx, filepath.Join(files.Root, files.Dir), files.Dockerfile())
+	})
+}
+
+// hasDir reports whether any of the files is in the example's folder.
+func (s *source) hasDir() bool {
+	return slices.ContainsFunc(s.all.Paths, func(name string) bool { return tree.Inside(s.dir, name) })
+}
+
 // pathsAt checks out a commit of the project, and returns where each path of the work tree is in that
 // checkout. With no commit, and outside the repository, a path stays as it is.
-func (m *Machine) pathsAt(ctx context.Context, commit string) (moved func(string) string, err error) {
+func (m *Machine) pathsAt(ctx context.Context, commit string) (checkout git.Tree, moved func(string) string, err error) {
 	if commit == "" {
-		return inputs.InPlace, nil
+		return git.Tree{Dir: m.Work.RealRoot(ctx), Submodules: m.Work.Submodules(ctx)}, inputs.InPlace, nil
 	}
-	checkout, err := m.Work.TreeAt(ctx, commit)
+	checkout, err = m.Work.TreeAt(ctx, commit)
 	root := m.Work.Head(ctx).Root
-	return func(path string) string {
+	return checkout, func(path string) string {
 		if rel, err := filepath.Rel(root, path); err == nil && filepath.IsLocal(rel) {
 			return filepath.Join(checkout.Dir, rel)
 		}

@@ -29,14 +29,10 @@ func (t *Trial) build(ctx context.Context) error {
 	t.env = record.Env{Engine: t.box.Engine.Traits().Name, Commit: cmp.Or(t.pins.Project, m.Work.Head(ctx).Commit)}
 	t.env.Runner = m.Env.Get("RUNNER_NAME") // set by GitHub Actions, as are the next two
 	t.env.RunnerImage = strings.TrimSpace(m.Env.Get("ImageOS") + " " + m.Env.Get("ImageVersion"))
-	var err error
-	t.source, err = m.source(ctx, t.spec, t.pins.Project)
-	if errors.Is(err, errAbsent) {
-		return &ending{status: record.Skipped, reason: err.Error()}
-	} else if err != nil {
+	err := t.chooseSource(ctx)
+	if err != nil {
 		return err
 	}
-	t.env.Source = t.source.identity(t.cell)
 	var imported *tree.Set
 	if m.Import != "" {
 		if imported, err = t.importBuild(ctx); err != nil {
@@ -74,6 +70,22 @@ func (t *Trial) build(ctx context.Context) error {
 		return nil
 	}
 	return t.compile(ctx, at)
+}
+
+// chooseSource gives the trial the example's files. Env.Source is of those that the project has, whatever is held.
+func (t *Trial) chooseSource(ctx context.Context) (err error) {
+	t.submodules = nil
+	t.source, err = t.machine.source(ctx, t.spec, t.pins.Project)
+	switch {
+	case errors.Is(err, errUnfetched):
+		return t.lackFiles(err)
+	case errors.Is(err, errAbsent):
+		return &ending{status: record.Skipped, reason: err.Error()}
+	case err != nil:
+		return err
+	}
+	t.env.Source = t.source.identity(t.cell)
+	return t.holdSource(ctx)
 }
 
 // ImageOf returns the image that a cell asks for, without the files of its Dockerfile.
@@ -183,7 +195,7 @@ func (t *Trial) setup(ctx context.Context, base, on *sandbox.Layer, i int) (*san
 }
 
 // files returns what the step adds to the tree: the example's files and the commits that the steps before it
-// were not given. The first of these comes as own too.
+// were not given. The first of these comes as own too, whose Hash also says which submodules the others have.
 func (t *Trial) files(ctx context.Context, before []matrix.Step, step matrix.Step) (sets []*tree.Set, own inputs.Given, err error) {
 	own, err = t.source.portion(before, step)
 	if err != nil {
@@ -196,11 +208,20 @@ func (t *Trial) files(ctx context.Context, before []matrix.Step, step matrix.Ste
 		if !b.Value.IsCommit() || slices.ContainsFunc(before, func(s matrix.Step) bool { return slices.Contains(s.Values, b) }) {
 			continue
 		}
-		dir, err := t.machine.Work.Remote(b.Axis.Git.URL).Checkout(ctx, b.Value.Name)
+		files, key, err := t.giveCommit(ctx, commitFiles{
+			url:    b.Axis.Git.URL,
+			commit: b.Value.Name,
+			to:     path.Join(sandbox.SourcesDir, b.Axis.Name),
+			step:   t.stepAfter(before),
+			ends:   t.ends.commitsOf(b.Axis.Name),
+		})
 		if err != nil {
 			return nil, own, err
 		}
-		sets = append(sets, &tree.Set{Root: dir, To: path.Join(sandbox.SourcesDir, b.Axis.Name)})
+		sets = append(sets, files...)
+		if key != "" {
+			own.Hash = sandbox.Hash(own.Hash, key)
+		}
 	}
 	return sets, own, nil
 }

@@ -29,6 +29,7 @@ type Trial struct {
 	folder  string // for its log and artifacts, relative to the state folder
 	once    bool   // a build is tested only once, so the test may spoil it
 	isProbe bool
+	ends    Ends // of the probe's bisect
 	noTests bool
 	tests   []string // the only tests to run; nil runs all
 	choice  gpu.Choice
@@ -51,12 +52,14 @@ type Trial struct {
 	builds   int
 	hasSlot  bool
 
-	seen      resolved.Seen
-	holds     []record.Hold
-	ownLimits []resolved.Limits
-	refusal   *resolved.Refusal // that ended the last attempt
-	freed     map[string]bool   // the packages that are no longer held as in an earlier run
-	loosened  []string          // why, for each time
+	seen       resolved.Seen
+	submodules []record.Package
+	lacks      *lacking // what ended the last attempt before it had its files
+	holds      []record.Hold
+	ownLimits  []resolved.Limits
+	refusal    *resolved.Refusal // that ended the last attempt
+	freed      map[string]bool   // the packages that are no longer held as in an earlier run
+	loosened   []string          // why, for each time
 
 	buildSeconds float64 // the part of the result's Seconds that came before the test
 }
@@ -185,6 +188,7 @@ func (t *Trial) runStages(ctx context.Context, last func(context.Context) error)
 	t.result.Findings = nil
 	t.result.Warnings = nil
 	t.refusal = nil
+	t.lacks = nil
 	err := t.logged(func() error {
 		err := t.buildAnd(ctx, last)
 		if end, ended := errors.AsType[*ending](err); ended && (end.status == record.Failed || end.status == record.Skipped) {

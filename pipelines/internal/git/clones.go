@@ -3,7 +3,6 @@ package git
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io/fs"
 	"path/filepath"
 	"regexp"
@@ -24,10 +23,18 @@ type clone struct {
 func (w *WorkTree) ReposOf(ctx context.Context, url string) []*Repo {
 	url = Locate(w.Dir, url)
 	var repos []*Repo
-	for _, c := range w.clonesOf(ctx, url, bareURL) {
-		repos = append(repos, w.Open(c))
+	for _, gitDir := range w.clonesOf(ctx, url, bareURL) {
+		repos = append(repos, w.openClone(gitDir))
 	}
 	return append(repos, w.remotesOf(ctx, url)...)
+}
+
+// openClone returns a clone as a repository to fetch from. That of a dropped submodule names a work tree that is gone,
+// and would serve nothing unless it is given another.
+func (c Client) openClone(gitDir string) *Repo {
+	own := c.Env.Without(func(string) bool { return false })
+	c.Env = append(own, setting(c.Env, "remote.origin.uploadpack", "git --work-tree=. upload-pack")...)
+	return c.Open(gitDir)
 }
 
 // bareURL is the same for two spellings of one URL.
@@ -114,7 +121,7 @@ func keptClones(gitDir string) (found []string) {
 // the same files everywhere, so any clone of that name will do: the repository may have moved since.
 func (w *WorkTree) fromAnywhere(ctx context.Context, m Submodule, get func(*Repo) error) error {
 	for _, gitDir := range w.clonesOf(ctx, m.url, record.RepositoryName) {
-		if get(w.Open(gitDir)) == nil {
+		if get(w.openClone(gitDir)) == nil {
 			return nil
 		}
 	}
@@ -185,6 +192,9 @@ var (
 
 // IsRefusal reports whether an error is a remote's answer that it lacks something or will not give it, and no outage.
 func IsRefusal(err error) bool {
-	text := fmt.Sprint(err)
+	if err == nil {
+		return false
+	}
+	text := err.Error()
 	return errors.Is(err, errForbidden) || lacksRevision.MatchString(text) || deniesAccess.MatchString(text)
 }

@@ -47,13 +47,18 @@ func (r *Repo) store(ctx context.Context, name string) (store, error) {
 
 // command names the remote in the environment, so that no credential in its URL is written to the cache.
 func (s store) command(extra ...string) command {
+	return command{store: s.dir, env: s.env, extra: append(extra, setting(s.env, "remote.origin.url", s.url)...)}
+}
+
+// setting returns the variables that add an entry to the configuration in an environment.
+func setting(env environ.Env, key, value string) []string {
 	var n int
-	_, _ = fmt.Sscan(s.env.Get("GIT_CONFIG_COUNT"), &n) // the user's own entries stay
-	return command{store: s.dir, env: s.env, extra: append(extra,
+	_, _ = fmt.Sscan(env.Get("GIT_CONFIG_COUNT"), &n) // the user's own entries stay
+	return []string{
 		fmt.Sprintf("GIT_CONFIG_COUNT=%d", n+1),
-		fmt.Sprintf("GIT_CONFIG_KEY_%d=remote.origin.url", n),
-		fmt.Sprintf("GIT_CONFIG_VALUE_%d=%s", n, s.url),
-	)}
+		fmt.Sprintf("GIT_CONFIG_KEY_%d=%s", n, key),
+		fmt.Sprintf("GIT_CONFIG_VALUE_%d=%s", n, value),
+	}
 }
 
 // commit returns the full hash of a commit that is already here, or "". It fetches nothing.

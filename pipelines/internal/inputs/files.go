@@ -26,6 +26,9 @@ type Files struct {
 	uncounted  map[string]bool   // those of Paths that are given, but are no input
 	dockerfile string            // its path, which need not be among Paths
 	named      []string          // the paths and globs that the matrix file names, and what they match
+	patterns   []string          // `dir` and `files`
+	reports    []string          // the globs of `reports`
+	places     []string          // where git has each of Paths
 	links      map[string]string // a hash of what each link among Paths leads to, if it leads into the project
 	targets    []string          // where those links lead
 
@@ -64,14 +67,15 @@ func InPlace(path string) string { return path }
 
 // List finds a cell's files. at says where a path of the work tree is to be read, such as in a checkout of a commit.
 func (r *Reader) List(ctx context.Context, spec *matrix.Spec, at func(string) string) (*Files, error) {
-	f := &Files{reader: r, uncounted: map[string]bool{}, links: map[string]string{}}
+	f := &Files{reader: r, reports: spec.Reports, uncounted: map[string]bool{}, links: map[string]string{}}
 	dir := at(spec.Dir)
 	tops := []string{dir}
+	f.patterns = []string{dir}
 	for _, pattern := range spec.Files {
-		f.named = append(f.named, at(pattern))
+		f.patterns = append(f.patterns, at(pattern))
 		tops = append(tops, Expand(at(pattern))...)
 	}
-	f.named = append(f.named, tops...)
+	f.named = slices.Concat(f.patterns, tops)
 	if spec.Dockerfile != "" {
 		f.dockerfile = at(Dockerfile(r.File, spec))
 		f.named = append(f.named, f.dockerfile)
@@ -97,6 +101,7 @@ func (r *Reader) List(ctx context.Context, spec *matrix.Spec, at func(string) st
 	}
 	slices.Sort(f.Paths)
 	f.Paths = slices.Compact(f.Paths)
+	f.places = f.findPlaces()
 	return f, f.classify(ctx, tops)
 }
 
@@ -172,7 +177,11 @@ func (r *Reader) filesIn(ctx context.Context, path string) ([]string, error) {
 	if info, err := os.Stat(path); err != nil || !info.IsDir() {
 		return []string{""}, nil //nolint:nilerr // it is one file, or a link that leads nowhere
 	}
-	// A path inside the state folder is a checkout of ours.
+	// All that a commit has counts, though a .gitignore may match it: one of its own, or that of a submodule's parent.
+	if end := realPath(path); r.isCheckout(end) {
+		return tree.Walk(end)
+	}
+	// An example may itself lie in one of those folders.
 	skip := slices.DeleteFunc(r.ownFolders(), func(own string) bool { return tree.Inside(own, path) })
 	return tree.List(ctx, r.Work.Client, path, skip...)
 }

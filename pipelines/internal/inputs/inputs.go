@@ -26,6 +26,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
+	"slices"
 	"sync"
 
 	"faultline/internal/environ"
@@ -84,6 +85,15 @@ func Defined(file *matrix.File, c matrix.Cell, spec *matrix.Spec) record.Inputs 
 type Given struct {
 	*tree.Set // nil if it adds none
 	Hash      string
+}
+
+// Has reports whether a file is among them.
+func (g Given) Has(name string) bool {
+	if g.Set == nil {
+		return false
+	}
+	_, found := slices.BinarySearch(g.Paths, name)
+	return found
 }
 
 // Step returns a hash of a setup step's inputs. The step's folder is handed on to the build, so here every file that it

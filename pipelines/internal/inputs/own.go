@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
+
+	"faultline/pipelines/internal/tree"
 )
 
 // headBytes is how much of a file is read to tell whether Faultline wrote it.
@@ -60,6 +62,12 @@ func looksLikeOutput(path string) bool {
 	defer in.Close()
 	text, err := io.ReadAll(io.LimitReader(in, headBytes))
 	return err == nil && head.Match(text)
+}
+
+// isCheckout reports whether a path with no link in it lies among the commits that git has checked out for Faultline.
+func (r *Reader) isCheckout(path string) bool {
+	cache, err := filepath.Abs(r.Work.Cache)
+	return err == nil && r.Work.Cache != "" && tree.Inside(realPath(cache), path)
 }
 
 func (r *Reader) ownFolders() []string {

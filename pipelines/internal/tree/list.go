@@ -16,7 +16,7 @@ import (
 func List(ctx context.Context, client git.Client, dir string, skip ...string) ([]string, error) {
 	names, err := client.Files(ctx, dir)
 	if err != nil {
-		return walk(dir, skip...)
+		return Walk(dir, skip...)
 	}
 	var list []string
 	for _, name := range names {
@@ -48,7 +48,8 @@ func Inside(dir, path string) bool {
 	return err == nil && filepath.IsLocal(rel)
 }
 
-func walk(dir string, skip ...string) ([]string, error) {
+// Walk is List with nothing ignored.
+func Walk(dir string, skip ...string) ([]string, error) {
 	var list []string
 	err := filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
 		switch {
