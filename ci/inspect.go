@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"io"
 
 	"github.com/spf13/cobra"
@@ -28,17 +29,20 @@ func (p *program) inspectCommand() *cobra.Command {
 }
 
 func (p *program) inspect(ctx context.Context, o inspect.Options, paths []string) error {
-	findings, unread := inspect.Paths(ctx, paths, o)
-	if unread == nil || len(findings) > 0 {
-		document := map[string][]record.Finding{"findings": append([]record.Finding{}, findings...)}
-		if err := p.print(document, func(w io.Writer, t terminal.Options) error { return terminal.Findings(w, findings, t) }); err != nil {
+	report, unread := inspect.Paths(ctx, paths, o)
+	if unread == nil || len(report.Findings) > 0 {
+		report.Findings = append([]record.Finding{}, report.Findings...) // JSON has a list, also if it is empty
+		err := p.print(report, func(w io.Writer, t terminal.Options) error {
+			return errors.Join(terminal.Origins(w, report.Origins, t), terminal.Findings(w, report.Findings, t))
+		})
+		if err != nil {
 			return err
 		}
 	}
 	switch {
 	case unread != nil:
 		return usage(unread)
-	case len(findings) > 0:
+	case len(report.Findings) > 0:
 		return exitFailed
 	}
 	return nil

@@ -148,6 +148,7 @@ func (inv *inventory) addArchive(ctx context.Context, u *unit, c *contents, dept
 			errs = append(errs, u.fail(u.readMetadata(entry)))
 		}
 	}
+	inv.origins = append(inv.origins, u.originsIn(archive)...)
 	for _, i := range nested {
 		if *budget == 0 || ctx.Err() != nil {
 			break
@@ -167,7 +168,7 @@ func (inv *inventory) addArchive(ctx context.Context, u *unit, c *contents, dept
 }
 
 func (u *unit) inner(entry int, name string) source {
-	return source{u.name + "!/" + name, func(ctx context.Context) (*contents, error) {
+	return source{name: u.name + "!/" + name, open: func(ctx context.Context) (*contents, error) {
 		c, err := u.open(ctx)
 		if err != nil {
 			return nil, err

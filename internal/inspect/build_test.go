@@ -141,7 +141,8 @@ func ported(library []byte, arch byte) []byte {
 
 func inspect(t *testing.T, in files, o Options) ([]record.Finding, error) {
 	o.Base = in.write(t)
-	return Paths(t.Context(), []string{o.Base}, o)
+	report, err := Paths(t.Context(), []string{o.Base}, o)
+	return report.Findings, err
 }
 
 // finds checks for exactly one finding, of a kind, whose message has each text; or lacks it, after "!".

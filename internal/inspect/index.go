@@ -65,6 +65,7 @@ func (inv *inventory) index(ctx context.Context, files []source) error {
 	folders := map[string]*unit{}
 	for _, part := range parts {
 		inv.binaries = append(inv.binaries, part.binaries...)
+		inv.origins = append(inv.origins, part.origins...)
 		for _, u := range part.units {
 			if first := folders[u.name]; first != nil {
 				first.classes = append(first.classes, u.classes...)

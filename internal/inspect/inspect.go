@@ -35,36 +35,44 @@ type inventory struct {
 	Options
 	units    []*unit
 	binaries []*binary
+	origins  []record.Origin
+}
+
+// Report is what an inspection saw.
+type Report struct {
+	Findings []record.Finding `json:"findings"`
+	Origins  []record.Origin  `json:"origins,omitempty"`
 }
 
 var checks = []func(*inventory) []record.Finding{
 	missingNatives, missingSymbols, ccclMix, runtimeTooNew,
-	scalaMix, scalaMissing, scalaInlineInfo, classTooNew, duplicateClasses,
+	scalaMix, scalaMissing, scalaInlineInfo, classTooNew, duplicateClasses, commitSkew,
 }
 
 // Paths inspects files and folders. If some cannot be read, it returns an error that names each of them,
 // along with the findings from the rest. Inputs that hold no class and no native code are an error too,
 // since no finding would then be no evidence.
-func Paths(ctx context.Context, paths []string, o Options) ([]record.Finding, error) {
+func Paths(ctx context.Context, paths []string, o Options) (Report, error) {
 	if err := o.normalize(); err != nil {
-		return nil, err
+		return Report{}, err
 	}
-	files, unlisted := list(ctx, paths, o.Base)
+	files, clones, unlisted := list(ctx, paths, o.Base)
 	inv := &inventory{Options: o}
 	err := errors.Join(unlisted, inv.index(ctx, files))
 	err = errors.Join(err, inv.parseClasses(ctx))
 	err = errors.Join(err, inv.findRegistered(ctx))
 	if ctx.Err() != nil {
-		return nil, ctx.Err()
+		return Report{}, ctx.Err()
 	}
 	if err == nil && len(inv.units) == 0 && len(inv.binaries) == 0 {
-		return nil, fmt.Errorf("nothing to inspect: no jar, class file or ELF binary in %s", cmp.Or(some(paths), "no paths"))
+		return Report{}, fmt.Errorf("nothing to inspect: no jar, class file or ELF binary in %s", cmp.Or(some(paths), "no paths"))
 	}
-	var findings []record.Finding
+	inv.origins = slices.Concat(inv.origins, looseOrigins(files), cloneOrigins(clones))
+	report := Report{Origins: inv.origins}
 	for _, check := range checks {
-		findings = append(findings, check(inv)...)
+		report.Findings = append(report.Findings, check(inv)...)
 	}
-	return findings, err
+	return report, err
 }
 
 var dotted = regexp.MustCompile(`^\d+(\.\d+)+$`)

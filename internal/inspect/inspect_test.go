@@ -88,7 +88,8 @@ func TestLinksAreFollowedOnce(t *testing.T) {
 	for name, target := range map[string]string{"lib": outside, "loop": dir, "broken": "nowhere"} {
 		must(t, os.Symlink(target, filepath.Join(dir, name)))
 	}
-	findings, err := Paths(t.Context(), []string{dir, outside}, Options{Base: dir})
+	report, err := Paths(t.Context(), []string{dir, outside}, Options{Base: dir})
+	findings := report.Findings
 	must(t, err)
 	if want := []string{"a_2.12-?[1.jar", "lib/b_2.13-1.jar"}; len(findings) != 1 || !slices.Equal(findings[0].Paths, want) {
 		t.Errorf("got %+v, want paths %v", findings, want)
@@ -139,7 +140,8 @@ func BenchmarkSpark(b *testing.B) {
 	}{{"plain", 0}, {"jdk17", 17}} {
 		b.Run(c.name, func(b *testing.B) {
 			for b.Loop() {
-				findings, err := Paths(b.Context(), []string{filepath.Join(os.Getenv("SPARK_HOME"), "jars")}, Options{JDK: c.jdk})
+				report, err := Paths(b.Context(), []string{filepath.Join(os.Getenv("SPARK_HOME"), "jars")}, Options{JDK: c.jdk})
+				findings := report.Findings
 				if err != nil || len(findings) > 0 {
 					b.Fatalf("got %+v, error %v", findings, err)
 				}

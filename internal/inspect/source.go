@@ -21,8 +21,9 @@ import (
 
 // source is a file, on disk or inside an archive. It is opened anew for each pass, so that few are open at once.
 type source struct {
-	name string // as reported; "app.jar!/lib/libx.so" inside an archive
-	open func(context.Context) (*contents, error)
+	name   string // as reported; "app.jar!/lib/libx.so" inside an archive
+	open   func(context.Context) (*contents, error)
+	onDisk string // its path, unless it is inside an archive
 }
 
 // contents is an open source.
@@ -43,10 +44,9 @@ func (s source) fail(err error) error {
 	return fmt.Errorf("%s: %w", printable(s.name), err)
 }
 
-// list returns the regular files in and below paths. Links are followed, and a file that several lead to is
-// listed once.
-func list(ctx context.Context, paths []string, base string) ([]source, error) {
-	var files []source
+// list returns the regular files in and below paths, and the folders that are git clones. Links are followed, and
+// a file that several lead to is listed once.
+func list(ctx context.Context, paths []string, base string) (files, clones []source, err error) {
 	var errs []error
 	seen := map[string]bool{}
 	var visit func(file string, named bool)
@@ -75,6 +75,9 @@ func list(ctx context.Context, paths []string, base string) ([]source, error) {
 			entries, err := os.ReadDir(file)
 			errs = append(errs, s.fail(err))
 			for _, e := range entries {
+				if e.Name() == ".git" {
+					clones = append(clones, s)
+				}
 				if !passedOver(file, e.Name()) {
 					visit(filepath.Join(file, e.Name()), false)
 				}
@@ -86,7 +89,7 @@ func list(ctx context.Context, paths []string, base string) ([]source, error) {
 	for _, p := range paths {
 		visit(p, true)
 	}
-	return files, errors.Join(errs...)
+	return files, clones, errors.Join(errs...)
 }
 
 // passedOver reports whether an entry of a folder is no part of the program around it. It is still read if
@@ -109,7 +112,7 @@ func diskSource(file, base string) source {
 			name = rel
 		}
 	}
-	return source{filepath.ToSlash(name), func(context.Context) (*contents, error) {
+	return source{name: filepath.ToSlash(name), onDisk: file, open: func(context.Context) (*contents, error) {
 		f, err := os.Open(file)
 		if err != nil {
 			return nil, err

@@ -41,6 +41,7 @@ type Bisect struct {
 	Trail   []Probe           `json:"trail,omitempty"` // in the order run
 	Notes   []string          `json:"notes,omitempty"`
 	Changes []Change          `json:"changes,omitempty"` // what moved without being an axis
+	Skew    []Finding         `json:"skew,omitempty"`    // the failing cell's findings that have a culprit between their commits
 	Follows *Follows          `json:"follows,omitempty"`
 	// LastGoodRerun and FirstBadRerun reproduce the two sides of the culprit, and Edit makes the matrix green.
 	LastGoodRerun *Rerun `json:"last_good_rerun,omitempty"`

@@ -130,4 +130,6 @@ type Finding struct {
 	Kind    string   `json:"kind"`
 	Message string   `json:"message"`
 	Paths   []string `json:"paths"`
+	// Skew is set if the kind is CommitSkewKind.
+	Skew *CommitSkew `json:"skew,omitempty"`
 }

@@ -45,6 +45,7 @@ func (b *Bisector) solve(ctx context.Context, req request, c *suspect.Case) erro
 	}
 	findings.Tested = tested(c, req.past)
 	log.Result, err = conclude.Draw(log.Result, findings)
+	log.Result.Skew = skewAcross(ctx, b.runner.Machine().Work.Client, log.Result, req.bad)
 	if len(log.Result.Culprits) > 0 && found.Stopped == nil {
 		last := blamed[len(blamed)-1]
 		log.Result.LastGoodRerun = b.rerun(c, last, last.Passing, last.LastGood)

@@ -14,6 +14,7 @@ import (
 
 	"faultline/internal/inspect"
 	"faultline/internal/junit"
+	"faultline/internal/record"
 	"faultline/internal/redact"
 	"faultline/internal/version"
 	"faultline/pipelines/internal/engine"
@@ -66,11 +67,16 @@ func (c *collector) collect(ctx context.Context, o sandbox.Outcome, fetch engine
 	}
 	if c.failed(o) {
 		kept := append([]string{crashFiles}, spec.Artifacts...)
-		return c.open(fetch, slices.Concat(kept, spec.Inspect), func(root *os.Root) error {
+		var declared []record.Origin
+		err := c.open(fetch, slices.Concat(kept, spec.Inspect), func(root *os.Root) error {
 			err := c.save(root, kept)
-			c.inspect(ctx, root)
+			declared = c.inspect(ctx, root)
 			return err
 		})
+		if err == nil {
+			c.findParts(ctx, o, fetch, declared)
+		}
+		return err
 	}
 	if c.keep && len(spec.Artifacts) > 0 {
 		if err := c.open(fetch, spec.Artifacts, func(root *os.Root) error { return c.save(root, spec.Artifacts) }); err != nil {
@@ -171,12 +177,12 @@ func (c *collector) copyOut(root *os.Root, name, kept string) error {
 	return errors.Join(err, masked.Close(), out.Close())
 }
 
-// inspect looks for version skew. What it cannot read changes no verdict.
-func (c *collector) inspect(ctx context.Context, root *os.Root) {
+// inspect looks for version skew, and returns the origins that it saw. What it cannot read changes no verdict.
+func (c *collector) inspect(ctx context.Context, root *os.Root) []record.Origin {
 	t := c.trial
 	paths := tree.Roots(root, t.spec.Inspect...)
 	if len(paths) == 0 {
-		return
+		return nil
 	}
 	for i, name := range paths {
 		paths[i] = filepath.Join(root.Name(), name)
@@ -185,8 +191,10 @@ func (c *collector) inspect(ctx context.Context, root *os.Root) {
 	if v := t.cell.Value("jdk"); v != nil {
 		options.JDK, _ = strconv.Atoi(version.Series(strings.TrimPrefix(v.Name, "1."), 1))
 	}
-	var err error
-	if t.result.Findings, err = inspect.Paths(ctx, paths, options); err != nil && ctx.Err() == nil {
+	report, err := inspect.Paths(ctx, paths, options)
+	if err != nil && ctx.Err() == nil {
 		t.machine.Note("%s: inspect: %v", t.cell.Example.Name, err)
 	}
+	t.result.Findings = report.Findings
+	return report.Origins
 }

@@ -64,6 +64,7 @@ type Machine struct {
 	sources   memo.Map[string, *source]
 	revisions memo.Map[string, string] // the commits that holds of submodules name
 	noted     sync.Map
+	pinsRead  pinCache
 }
 
 // Emit sends an event to whoever listens.

@@ -28,6 +28,7 @@ func (m *Machine) Run(ctx context.Context, cell matrix.Cell, pins Pins, folder s
 		result = withRetry(result, next)
 	}
 	t.checkHolds(&result)
+	t.nameSkew(ctx, &result)
 	return result
 }
 

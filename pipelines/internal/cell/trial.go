@@ -8,6 +8,7 @@ import (
 
 	"faultline/internal/matrix"
 	"faultline/internal/record"
+	"faultline/internal/skew"
 	"faultline/internal/state"
 	"faultline/pipelines/internal/gpu"
 	"faultline/pipelines/internal/resolved"
@@ -51,6 +52,7 @@ type Trial struct {
 	attempts int
 	builds   int
 	hasSlot  bool
+	parts    *skew.Program // what the last step that failed has left, if skew may be why
 
 	seen       resolved.Seen
 	submodules []record.Package

@@ -7,9 +7,10 @@ import (
 	"io"
 	"os"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
+
+	"faultline/internal/inspect"
 )
 
 // buildStamp is a file in a jar that says what was built.
@@ -64,53 +65,13 @@ func ownStamp(stamps []buildStamp, artifact, urlInPOM string) Origin {
 	return origin
 }
 
-var (
-	stampFile     = regexp.MustCompile(`version-info\.properties$|(^|/)git\.properties$|^META-INF/MANIFEST\.MF$`)
-	stampRevision = stampField(`revision|git\.commit\.id(?:\.full|\.abbrev)?|(?:x-|build-|implementation-)*(?:scm|git|build)-(?:revision|commit|commit-id|sha|hash)|implementation-build`)
-	stampURL      = stampField(`url|git\.remote\.origin\.url|(?:x-|build-)*(?:scm|git)-(?:url|repository|connection)`)
-	stampVersion  = stampField(`version|git\.build\.version`)
-)
-
-// stampField matches the lines of properties or of a manifest that have one of some names.
-func stampField(names string) *regexp.Regexp {
-	return regexp.MustCompile(`(?im)^(?:` + names + `) *[=:] *(\S+)`)
-}
-
-// stampsIn returns those that name a commit, and no other version.
+// stampsIn returns those that name no other version.
 func stampsIn(jar *zip.Reader, version string) (stamps []buildStamp) {
-	for _, file := range jar.File {
-		if !stampFile.MatchString(file.Name) {
-			continue
-		}
-		text := readStamp(file)
-		if m := stampVersion.FindStringSubmatch(text); m != nil && mavenBase(m[1]) != version {
-			continue
-		}
-		stamp := buildStamp{file: path.Base(file.Name)}
-		for _, m := range stampRevision.FindAllStringSubmatch(text, -1) {
-			// A number is a date, a build's or Subversion's.
-			if isCommitHash.MatchString(m[1]) && strings.ContainsAny(m[1], "abcdef") && len(m[1]) > len(stamp.Revision) {
-				stamp.Revision = m[1]
-			}
-		}
-		if m := stampURL.FindStringSubmatch(text); m != nil {
-			stamp.URL = gitAddress("scm:git:" + strings.TrimPrefix(m[1], "scm:git:"))
-		}
-		if stamp.Revision != "" {
-			stamps = append(stamps, stamp)
+	for _, stamp := range inspect.Stamps(jar) {
+		if stamp.Version == "" || mavenBase(stamp.Version) == version {
+			origin := Origin{URL: gitAddress("scm:git:" + stamp.Repository), Revision: stamp.Revision}
+			stamps = append(stamps, buildStamp{origin, path.Base(stamp.File)})
 		}
 	}
 	return stamps
-}
-
-// readStamp undoes a manifest's folded lines, and the escapes of properties.
-func readStamp(file *zip.File) string {
-	content, err := file.Open()
-	if err != nil {
-		return ""
-	}
-	defer content.Close()
-	const maxStamp = 1 << 20
-	text, _ := io.ReadAll(io.LimitReader(content, maxStamp))
-	return strings.NewReplacer("\r\n ", "", "\n ", "", `\`, "").Replace(string(text))
 }

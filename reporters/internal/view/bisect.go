@@ -151,6 +151,7 @@ func BisectFacts(b *record.Bisect) []Fact {
 	for _, c := range First(b.Culprits, maxCulprits) {
 		all = append(all, culpritFacts(c)...)
 	}
+	all = append(all, skewFacts(b)...)
 	all = append(all, changeFacts("also moved", b.Changes)...)
 	for _, note := range b.Notes {
 		all = append(all, Fact{Name: "note", Text: note})
