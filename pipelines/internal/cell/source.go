@@ -74,8 +74,10 @@ func (m *Machine) source(ctx context.Context, spec *matrix.Spec, commit string) 
 			return nil, err
 		}
 		dir := moved(spec.Dir)
-		if _, err := os.Stat(dir); errors.Is(err, fs.ErrNotExist) && commit != "" {
-			return nil, whyAbsent(project, dir)
+		if commit != "" {
+			if err := checkHas(project, dir); err != nil {
+				return nil, err
+			}
 		}
 		s, err := m.freeze(ctx, spec, moved)
 		if err == nil && spec.Dockerfile != "" {
@@ -90,14 +92,17 @@ func (m *Machine) source(ctx context.Context, spec *matrix.Spec, commit string) 
 	})
 }
 
-// whyAbsent returns the error for a commit of the project that lacks an example's folder.
-func whyAbsent(project git.Tree, dir string) error {
+// checkHas returns an error if a commit of the project lacks an example's folder.
+func checkHas(project git.Tree, dir string) error {
 	for _, m := range git.Flatten(project.Dir, project.Submodules) {
 		if m.Missing != nil && tree.Inside(m.Path, dir) {
 			return fmt.Errorf("%w, since %w", errUnfetched, submodule{Submodule: m}.whyMissing())
 		}
 	}
-	return errAbsent
+	if _, err := os.Stat(dir); errors.Is(err, fs.ErrNotExist) {
+		return errAbsent
+	}
+	return nil
 }
 
 // heldSource returns an example's files with the held submodules of a layout.

@@ -115,11 +115,13 @@ type lacking struct {
 
 // lackFiles ends an attempt whose files cannot be had. That is no evidence for a bisect, and an error in a run.
 func (t *Trial) lackFiles(why error, names ...string) error {
-	t.lacks = &lacking{reason: t.machine.fault(why).reason, names: names}
+	end := t.machine.fault(permanent{why})
+	t.lacks = &lacking{reason: end.reason, names: names}
 	if t.isProbe {
-		return &ending{status: record.Skipped, reason: t.lacks.reason}
+		return &ending{status: record.Skipped, reason: end.reason}
 	}
-	return permanent{why}
+	end.failures[0].Hint = "Check that the submodule's repository has this commit, and that git can fetch from it here."
+	return end
 }
 
 // checkMissing ends the attempt if a submodule is empty that the cell is known to have otherwise. Without it, a script

@@ -208,6 +208,14 @@ func TestSubmoduleThatCannotBeHadIsNoEvidence(t *testing.T) {
 		t.Errorf("a probe without a submodule that it never had = %+v, %v", probed, err)
 	}
 
+	resolvedtest.Write(t, n.clone.Dir, map[string]string{"matrix.yaml": "version: 1\nexamples: {job: {dir: third/lib, test: 'true'}}"})
+	n.upstream.Pin("third/lib", n.lib.SiblingURL(), lost.Version)
+	n.upstream.Git("rm", "matrix.yaml")
+	pins.Project = n.upstream.Commit("lose the example's own folder")
+	if probed, err := n.probe(pins); err != nil || probed.Status != record.Skipped || !strings.Contains(probed.Reason, lost.Name+" could not be fetched") {
+		t.Errorf("a probe of an example in the submodule = %+v, %v", probed, err)
+	}
+
 	down := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusBadGateway) }))
 	defer down.Close()
 	n.clone.In("third/lib").Git("remote", "set-url", "origin", down.URL+"/lib")

@@ -33,7 +33,7 @@ func (w *WorkTree) ReposOf(ctx context.Context, url string) []*Repo {
 // and would serve nothing unless it is given another.
 func (c Client) openClone(gitDir string) *Repo {
 	own := c.Env.Without(func(string) bool { return false })
-	c.Env = append(own, setting(c.Env, "remote.origin.uploadpack", "git --work-tree=. upload-pack")...)
+	c.Env = slices.Concat(own, setting(c.Env, "remote.origin.uploadpack", "git --work-tree=. upload-pack"))
 	return c.Open(gitDir)
 }
 
