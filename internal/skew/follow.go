@@ -53,32 +53,41 @@ type node struct {
 	pins []pins.Pin
 }
 
-// follow returns a part's own uses and all that they pin, a level at a time. A name is decided by the first level that
-// has it. So the pin nearest the artifact wins, and a cycle ends.
-func (r *reader) follow(ctx context.Context, own []use) []use {
-	uses := r.resolve(ctx, own)
-	decided := map[string]bool{}
-	decide(decided, own)
-	level, later := splitPinned(r.open(ctx, uses))
-	for depth := 2; ; depth++ {
-		next := pinnedBy(level, decided)
-		decide(decided, next)
-		next = r.resolve(ctx, next)
-		uses = append(uses, next...)
-		if depth == record.MaxChain || len(next)+len(later) == 0 {
-			return uses
+// names is a set of what repositories are called.
+type names map[string]bool
+
+func (n names) add(uses []use) {
+	for _, u := range uses {
+		for _, name := range u.Names() {
+			n[name] = true
 		}
-		level = append(r.open(ctx, next), later...)
-		later = nil
 	}
 }
 
-func decide(decided map[string]bool, uses []use) {
-	for _, u := range uses {
-		for _, name := range u.Names() {
-			decided[name] = true
+func (n names) has(p pins.Pin) bool {
+	return slices.ContainsFunc(p.Names(), func(name string) bool { return n[name] })
+}
+
+// follow returns a part's own uses and what they pin, a level at a time, until enough is known. A name is decided by
+// the first level that has it. So the pin nearest the artifact wins, and a cycle ends.
+func (r *reader) follow(ctx context.Context, own []use, isEnough func(decided names) bool) []use {
+	decided := names{}
+	decided.add(own)
+	last := r.resolve(ctx, own)
+	uses := slices.Clone(last)
+	var later []node
+	for depth := 1; depth < record.MaxChain && !isEnough(decided); depth++ {
+		level := append(r.open(ctx, last), later...)
+		later = nil
+		if depth == 1 {
+			level, later = splitPinned(level)
 		}
+		pinned := pinnedBy(level, decided)
+		decided.add(pinned)
+		last = r.resolve(ctx, pinned)
+		uses = append(uses, last...)
 	}
+	return uses
 }
 
 // splitPinned takes out the nodes that are a level further from the artifact than they seem. A jar names the
@@ -99,18 +108,14 @@ func splitPinned(nodes []node) (near, far []node) {
 }
 
 // pinnedBy returns the undecided dependencies of a level.
-func pinnedBy(level []node, decided map[string]bool) []use {
+func pinnedBy(level []node, decided names) []use {
 	var all []pins.Pin
 	parents := map[pins.Pin]node{}
-	for _, n := range slices.Backward(level) {
-		for _, p := range n.pins {
-			parents[p] = n
-		}
-	}
 	for _, n := range level {
 		for _, p := range n.pins {
-			if !slices.ContainsFunc(p.Names(), func(name string) bool { return decided[name] }) {
+			if !decided.has(p) {
 				all = append(all, p)
+				parents[p] = n
 			}
 		}
 	}
@@ -137,7 +142,7 @@ func (u use) label() string {
 func (r *reader) resolve(ctx context.Context, uses []use) []use {
 	uses = slices.Clone(uses)
 	each(uses, func(u *use) {
-		if u.Revision == "" || record.IsHash(u.Revision) || slices.ContainsFunc(u.Names(), forTests.MatchString) {
+		if u.Revision == "" || u.hasCommit() || u.isForTests() {
 			return
 		}
 		tag := u.Revision
@@ -146,14 +151,14 @@ func (r *reader) resolve(ctx context.Context, uses []use) []use {
 			return err
 		})
 	})
-	return slices.DeleteFunc(uses, func(u use) bool { return !record.IsHash(u.Revision) })
+	return slices.DeleteFunc(uses, func(u use) bool { return !u.hasCommit() })
 }
 
 // open reads the pins of some uses.
 func (r *reader) open(ctx context.Context, uses []use) []node {
 	var nodes []node
 	for _, u := range uses {
-		if slices.ContainsFunc(u.Names(), forTests.MatchString) || len(r.addresses(u)) == 0 && !u.Address.Known() {
+		if u.isForTests() || !u.Address.Known() && len(r.addresses(u)) == 0 {
 			continue
 		}
 		if !r.read[u.Revision] && len(r.read) == maxCommits {

@@ -72,7 +72,7 @@ const (
 )
 
 func TestFind(t *testing.T) {
-	line := []commit{{hash: "ccccccc1", tag: "v1"}, {hash: "ccccccc2"}, {hash: "cc3ccccc"}, {hash: "c4cccccc"}}
+	line := []commit{{hash: "ccccccc1", tag: "v1"}, {hash: "ccccccc2", tag: "20240116"}, {hash: "cc3ccccc"}, {hash: "c4cccccc"}}
 	world := forge{
 		"h.org/o/cccl":         line,
 		"h.org/me/cccl-mirror": line,
@@ -86,6 +86,7 @@ func TestFind(t *testing.T) {
 			{hash: "a2aaaaaa", pins: []string{"tools " + tools + " b1bbbbbb", "CCCL " + cccl + " cc3ccccc"}},
 			{hash: "a3aaaaaa", pins: []string{"tools " + tools + " b1bbbbbb", "CCCL " + cccl + " main"}},
 			{hash: "a4aaaaaa", pins: []string{"googletest https://h.org/o/googletest 1111aaaa", "secret /srv/secret 2222aaaa"}},
+			{hash: "a5aaaaaa", pins: []string{"CCCL " + cccl + " 20240116", "gone https://h.org/gone aaaaaaaa"}},
 		},
 		"/srv/secret": {{hash: "2222aaaa", pins: []string{"CCCL " + cccl + " v1"}}},
 	}
@@ -104,6 +105,15 @@ func TestFind(t *testing.T) {
 		},
 		"the nearest pin wins, also over a library in the same jar": {
 			[]record.Origin{jar("p.jar", tools, "b1bbbbbb"), jar("p.jar", plugin, "a2aaaaaa")}, []record.Package{fetched(cccl, "cc3ccccc", "build")},
+			nil,
+		},
+		"nothing is read once all is decided": {
+			[]record.Origin{jar("p.jar", plugin, "a5aaaaaa")}, []record.Package{fetched(cccl, "ccccccc2", "build")},
+			nil,
+		},
+		"a clone's pins give way to what was fetched": {
+			[]record.Origin{{Path: "tools-src", File: record.CloneFile, Repository: tools, Revision: "b1bbbbbb"}},
+			[]record.Package{newest, fetched(tools, "b1bbbbbb", "build")},
 			nil,
 		},
 		"a branch hides the pins below it": {[]record.Origin{jar("p.jar", plugin, "a3aaaaaa")}, []record.Package{newest}, nil},
@@ -125,7 +135,7 @@ func TestFind(t *testing.T) {
 			[]string{"p.jar was built on CCCL cc3ccccc, the example on c4cccccc; 1 commit lies between"},
 		},
 		"an unreachable repository": {
-			[]record.Origin{jar("p.jar", "https://h.org/gone", "aaaaaaaa")}, []record.Package{fetched("git@h.org:gone.git", "bbbbbbbb", "build")},
+			[]record.Origin{jar("p.jar", "https://h.org/gone", "aaaaaaaa")}, []record.Package{newest, fetched("git@h.org:gone.git", "bbbbbbbb", "build")},
 			[]string{"p.jar was built on gone aaaaaaaa, the example on bbbbbbbb", "cannot read git@h.org:gone.git"},
 		},
 		"a test framework, and a stranger's local path": {
@@ -156,8 +166,8 @@ func TestAChainEndsAtItsLimit(t *testing.T) {
 		got = append(got, fetched(fmt.Sprint("https://h.org/r", i), fmt.Sprint(i, "bbbbbbb"), "build"))
 	}
 	findings, _ := Find(t.Context(), world, Program{Origins: []record.Origin{jar("p.jar", "https://h.org/r1", "1aaaaaaa")}, Fetched: got})
-	if len(findings) != record.MaxChain || len(findings[0].Skew.Parts[0].Via) != record.MaxChain {
-		t.Errorf("want %d findings, the deepest first, got %+v", record.MaxChain, findings)
+	if len(findings) != record.MaxChain || len(findings[record.MaxChain-1].Skew.Parts[0].Via) != record.MaxChain {
+		t.Errorf("want %d findings, the last through as many files, got %+v", record.MaxChain, findings)
 	}
 }
 

@@ -103,3 +103,19 @@ examples:
 		})
 	}
 }
+
+func TestSkewOfAJarOnTheClassPathOfACrash(t *testing.T) {
+	w := newSkewWorld(t)
+	elsewhere := t.TempDir()
+	resolvedtest.Write(t, elsewhere, map[string]string{"plugin.jar": w.plugin})
+	n := newNights(t, map[string]string{"crash": "java_class_path (initial): classes:" + elsewhere + "/plugin.jar\n", "matrix.yaml": `
+version: 1
+axes:
+  lib: {values: [{branch: main}], git: {url: "` + w.lib.Dir + `"}}
+examples:
+  job:
+    axes: [lib]
+    test: cp crash hs_err_pid1.log && exit 134
+`})
+	expectText(t, strings.Join(strings.Fields(summary(n.run(record.Failed, app.RunOptions{}))), " "), w.sentence())
+}
