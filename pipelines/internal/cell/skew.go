@@ -61,7 +61,7 @@ func (t *Trial) nameSkew(ctx context.Context, result *record.Cell) {
 	others := slices.DeleteFunc(result.Findings, func(old record.Finding) bool {
 		return slices.ContainsFunc(found, func(f record.Finding) bool { return skew.SameCommits(old, f) })
 	})
-	result.Findings = append(others, found...)
+	result.Findings = slices.Concat(others, found)
 }
 
 // pinCache has what one run has learned of repositories, failures included.
