@@ -104,18 +104,18 @@ examples:
 	}
 }
 
+// The example has the library as a submodule, and no axis names it.
 func TestSkewOfAJarOnTheClassPathOfACrash(t *testing.T) {
 	w := newSkewWorld(t)
 	elsewhere := t.TempDir()
 	resolvedtest.Write(t, elsewhere, map[string]string{"plugin.jar": w.plugin})
 	n := newNights(t, map[string]string{"crash": "java_class_path (initial): classes:" + elsewhere + "/plugin.jar\n", "matrix.yaml": `
 version: 1
-axes:
-  lib: {values: [{branch: main}], git: {url: "` + w.lib.Dir + `"}}
 examples:
   job:
-    axes: [lib]
     test: cp crash hs_err_pid1.log && exit 134
 `})
+	n.Git("-c", "protocol.file.allow=always", "submodule", "add", w.lib.Dir, "lib")
+	n.Commit("Add the library")
 	expectText(t, strings.Join(strings.Fields(summary(n.run(record.Failed, app.RunOptions{}))), " "), w.sentence())
 }
