@@ -65,7 +65,22 @@ func (t *Trial) holdsFor(step string) []record.Hold {
 	for _, h := range t.holds {
 		first[h.Name] = first[h.Name] || resolved.CompareSteps(h.Step, step) <= 0
 	}
-	return slices.DeleteFunc(slices.Clone(t.holds), func(h record.Hold) bool { return isSetup && !first[h.Name] })
+	holds := slices.DeleteFunc(slices.Clone(t.holds), func(h record.Hold) bool { return isSetup && !first[h.Name] })
+	return withoutOtherSteps(holds, step)
+}
+
+// withoutOtherSteps leaves one preference for a branch that two steps cloned at different commits: the step's own.
+func withoutOtherSteps(holds []record.Hold, step string) []record.Hold {
+	return slices.DeleteFunc(slices.Clone(holds), func(h record.Hold) bool {
+		if !isPreference(h) || !record.IsRepository(h.Name) || h.Step == step {
+			return false
+		}
+		return slices.ContainsFunc(holds, func(own record.Hold) bool { return own.Step == step && isSameBranch(own, h) })
+	})
+}
+
+func isSameBranch(a, b record.Hold) bool {
+	return a.Name == b.Name && a.Asked == b.Asked && a.From == b.From
 }
 
 // stillHeld returns those of an earlier toolchain's packages, as name=version=build, that the checkout leaves as they were.
@@ -84,6 +99,9 @@ func (t *Trial) stillHeld(packages []string) []string {
 func (t *Trial) refusedHolds(ran *record.Env) []string {
 	got := record.ByName(ran.Resolved)
 	return t.refusal.Names(slices.DeleteFunc(slices.Clone(t.env.Held), func(h record.Hold) bool {
+		if record.IsRepository(h.Name) { // its refusal names no other
+			return false
+		}
 		return slices.ContainsFunc(got[h.Name], func(p record.Package) bool { return p.Step != record.ImageStep && h.Allows(p.Version) })
 	}))
 }
@@ -184,6 +202,9 @@ func missed(holds []record.Hold, ran *record.Env) (names []string, why string) {
 	got := record.ByName(ran.Resolved)
 	for _, h := range holds {
 		versions := got[h.Name]
+		if record.IsRepository(h.Name) {
+			versions = missedCheckouts(h, holds, versions)
+		}
 		// A version that is only listed so that it stays may be in a part of the build that did not run.
 		if h.Version == "" || h.Commit != nil || slices.Contains(h.Replaces, h.Version) || len(versions) == 0 {
 			continue
@@ -195,4 +216,16 @@ func missed(holds []record.Hold, ran *record.Env) (names []string, why string) {
 		why = cmp.Or(why, fmt.Sprintf("%s could not be held at %s: the cell got %s", h.Name, h.Version, versions[len(versions)-1].Version))
 	}
 	return slices.Compact(names), why
+}
+
+// missedCheckouts returns the checkouts that a hold decides, and that have another commit. One of another branch or
+// fork is not its business, and one that got the commit does not make up for one that did not.
+func missedCheckouts(h record.Hold, holds []record.Hold, checkouts []record.Package) []record.Package {
+	return slices.DeleteFunc(slices.Clone(checkouts), func(p record.Package) bool {
+		deciding, isDecided := record.HoldFor(holds, p)
+		if !isDecided || !isSameBranch(deciding, h) || deciding.Version != h.Version {
+			return true
+		}
+		return slices.ContainsFunc(holds, func(other record.Hold) bool { return isSameBranch(other, h) && other.Allows(p.Version) })
+	})
 }

@@ -50,13 +50,16 @@ func (s *Seen) nodes() []node {
 		}
 	}
 	nodes := slices.Concat(slices.Collect(maps.Values(versions))...)
-	slices.SortFunc(nodes, func(a, b node) int { return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.Version, b.Version)) })
+	slices.SortFunc(nodes, func(a, b node) int {
+		return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.Version, b.Version), cmp.Compare(a.Asked, b.Asked), slices.Compare(a.From, b.From))
+	})
 	return nodes
 }
 
 // withVersion adds a sighting to those of the same name.
 func withVersion(known []node, n node) []node {
-	i := slices.IndexFunc(known, func(other node) bool { return other.Version == n.Version })
+	known = slices.DeleteFunc(known, n.updates)
+	i := slices.IndexFunc(known, func(other node) bool { return other.Version == n.Version && !n.floatsApartFrom(other) })
 	switch {
 	case i < 0 && isSingle(n.Name):
 		return []node{n}
@@ -71,6 +74,21 @@ func withVersion(known []node, n node) []node {
 		first.From = n.From
 	}
 	return known
+}
+
+// updates reports whether a node is what `git pull` has made of an earlier step's clone.
+func (n node) updates(earlier node) bool {
+	hasMoved := earlier.Version == n.Replaces && earlier.Version != n.Version
+	return hasMoved && earlier.step != n.step && earlier.Asked != "" && n.Asked != ""
+}
+
+// floatsApartFrom reports whether two checkouts follow different branches, so that each needs a hold of its own.
+func (n node) floatsApartFrom(other node) bool {
+	if !record.IsRepository(n.Name) || n.Asked == "" || other.Asked == "" {
+		return false
+	}
+	isSameURL := func(a, b string) bool { return record.TrimRepository(a) == record.TrimRepository(b) }
+	return n.Asked != other.Asked || !slices.EqualFunc(n.From, other.From, isSameURL)
 }
 
 func isSingle(name string) bool {

@@ -47,7 +47,13 @@ func OfEcosystem(holds []record.Hold, e record.Ecosystem) []record.Hold {
 
 // Names returns the names of those of the holds that the refusal speaks of.
 func (r *Refusal) Names(holds []record.Hold) []string {
-	return NamedIn(r.text, OfEcosystem(holds, r.Ecosystem))
+	holds = OfEcosystem(holds, r.Ecosystem)
+	if r.Ecosystem == record.Git {
+		// These refusals are Faultline's own, and have the full name. The build's next lines may name any repository.
+		words := strings.Fields(r.text)
+		holds = slices.DeleteFunc(holds, func(h record.Hold) bool { return !slices.Contains(words, h.Name) })
+	}
+	return NamedIn(r.text, holds)
 }
 
 var nameInText = regexp.MustCompile(`\w(?:[\w.+-]*[\w+])?`)

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"faultline/pipelines/internal/resolved/archives"
+	"faultline/pipelines/internal/resolved/clones"
 	"faultline/pipelines/internal/resolved/conda"
 	"faultline/pipelines/internal/resolved/dpkg"
 	"faultline/pipelines/internal/resolved/gradle"
@@ -30,6 +31,7 @@ var managers = []manager.Manager{
 	dpkg.Manager,
 	rpm.Manager,
 	archives.Manager,
+	clones.Manager,
 }
 
 // The names of scripts.

@@ -55,7 +55,14 @@ func ReadStep(notes fs.FS, step string) (all []manager.Found) {
 			continue
 		}
 		for _, found := range m.Read(own) {
-			found.From = Locations(found.From, string(tree))
+			if record.IsRepository(found.Name) {
+				found.From = repositories(found.From, string(tree))
+				if found.From == nil {
+					continue
+				}
+			} else {
+				found.From = Locations(found.From, string(tree))
+			}
 			all = append(all, found)
 		}
 	}
@@ -77,6 +84,24 @@ func Locations(urls []string, tree string) (clean []string) {
 		default:
 			clean = append(clean, url)
 		}
+	}
+	return clean
+}
+
+// gitCredentials match a URL's query and what comes before its host, but for the user of ssh, which is no secret.
+var gitCredentials = regexp.MustCompile(`^([a-z+]*ssh[a-z+]*://[^/:@]*)(?::[^/]*)?(@)|(://)[^/]*@|[?#].*`)
+
+// repositories returns the URLs of repositories without credentials. One in the step's tree is the project's own.
+func repositories(urls []string, tree string) (clean []string) {
+	for _, url := range urls {
+		local := strings.TrimPrefix(url, "file://")
+		if tree != "" && strings.HasPrefix(local, tree+"/") {
+			continue
+		}
+		if strings.Contains(local, "://") {
+			url = gitCredentials.ReplaceAllString(url, "$1$2$3")
+		}
+		clean = append(clean, url)
 	}
 	return clean
 }

@@ -21,7 +21,8 @@
 //	image.sh   run once for each image, to note what that has
 //
 // Every step pays for the first two, so they start no process unless their tool is used or something is held. They are
-// POSIX sh, use only variables that begin with fl_, print nothing, and never fail a step.
+// POSIX sh, use only variables that begin with fl_, print nothing, and fail a step only if it went on without
+// a held version.
 //
 // No note may hold a password or a token: notes stay in caches and exports.
 package manager
@@ -70,6 +71,8 @@ type Found struct {
 	Asked   string // only the ecosystems of Maven and git say it
 	Direct  bool   // the project asks for it itself. If no other package needs it, that is taken for granted
 	Needs   []Need // may name packages that the cell lacks
+	// Replaces is the commit at which an earlier step left this clone of a branch, which the cell so no longer has.
+	Replaces string
 }
 
 // Need is one package's requirement of another.

@@ -25,6 +25,22 @@ type distribution struct {
 	Requires []string // as in Requires-Dist
 	From     []string
 	Local    bool // it came from a folder, a repository or a URL, and not from a registry
+	// Repository is set if it came from git, but no clone of it was seen.
+	Repository *repository
+}
+
+type repository struct {
+	URL    string
+	Commit string
+	Asked  string // as the requirement has it
+}
+
+func (r repository) found() manager.Found {
+	asked := strings.TrimPrefix(strings.TrimPrefix(r.Asked, "refs/heads/"), "refs/tags/")
+	if record.IsHash(asked) && strings.HasPrefix(r.Commit, asked) {
+		asked = ""
+	}
+	return manager.Found{Name: record.RepositoryName(r.URL), Version: r.Commit, From: []string{r.URL}, Asked: asked, Direct: true}
 }
 
 const defaultIndex = "https://pypi.org/simple"
@@ -63,6 +79,9 @@ func (n note) packages() (found []manager.Found) {
 		}
 	}
 	for _, d := range n.Distributions {
+		if d.Repository != nil {
+			found = append(found, d.Repository.found())
+		}
 		if d.Local {
 			continue
 		}

@@ -16,6 +16,11 @@ def variable(name: str) -> str:
     return os.environ.get("FAULTLINE_" + name) or dict(zip(CARRIED, packed.split("\n"))).get(name, "")
 
 
+def step_variables() -> "dict[str, str]":
+    """Returns the variables that Faultline's scripts need, also below tox."""
+    return {"FAULTLINE_" + name: variable(name) for name in CARRIED}
+
+
 def stand_in_folder(name: str) -> str:
     """Returns a folder for this step's stand-ins. enter.sh puts the one named uv on PATH."""
     return os.path.join(variable("PRIVATE"), "python-stand-ins", os.path.basename(variable("SEEN")), name)

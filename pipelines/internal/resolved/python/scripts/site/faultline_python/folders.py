@@ -2,9 +2,10 @@
 
 import contextlib
 import glob
+import json
 import os
 import re
-from typing import Iterable, List
+from typing import Any, Dict, Iterable, List, Optional
 
 from . import holds, noted_marker, notes
 
@@ -29,7 +30,14 @@ def read(info: str, locations: List[str]) -> notes.Distribution:
     name = "".join(fields(metadata, "Name")[:1])
     version = "".join(fields(metadata, "Version")[:1])
     local = os.path.exists(os.path.join(info, "direct_url.json"))
-    return notes.Distribution(name, version, fields(metadata, "Requires-Dist"), locations, local)
+    return notes.Distribution(name, version, fields(metadata, "Requires-Dist"), locations, local, fetched_by_uv(info))
+
+
+def fetched_by_uv(info: str) -> Optional[Dict[str, Any]]:
+    """Returns a distribution's direct_url.json. Only that says which commit uv has taken from its cache."""
+    with contextlib.suppress(ValueError):
+        return json.loads(text_of(info, "direct_url.json")) if is_by_uv(info) else None
+    return None
 
 
 def is_by_uv(info: str) -> bool:

@@ -40,6 +40,11 @@ def load() -> Dict[str, Hold]:
     return {hold.name: hold for hold in held if not hold.source or pathlib.Path(variable("PRIVATE"), hold.source).is_dir()}
 
 
+def has_repositories() -> bool:
+    """Tells whether a git repository is held."""
+    return bool(variable("HOLD")) and os.path.isdir(os.path.join(variable("HOLD"), "clones"))
+
+
 def users_files(name: str) -> List[str]:
     """Returns the files in a variable such as PIP_CONSTRAINT, without the one that enter.sh has added."""
     return [path for path in os.environ.get(name, "").split() if not path.endswith("/hold/python/constraints.txt")]

@@ -5,9 +5,9 @@ import os
 import re
 import subprocess
 import time
-from typing import Iterable, List, NamedTuple
+from typing import Any, Dict, Iterable, List, NamedTuple, Optional
 
-from . import CARRIED, MANAGERS, variable
+from . import MANAGERS, step_variables, variable
 
 
 class Distribution(NamedTuple):
@@ -16,6 +16,7 @@ class Distribution(NamedTuple):
     requires: List[str]
     locations: List[str]  # the indexes and find-links that were asked for it
     local: bool  # it is from a folder, a repository or a URL
+    direct_url: Optional[Dict[str, Any]] = None  # as in direct_url.json, if the stand-in for git has not seen it
 
 
 def canonical(name: str) -> str:
@@ -37,11 +38,22 @@ def write(wanted: Iterable[str], distributions: Iterable[Distribution]) -> None:
             "requires": [without_url(line) for line in d.requires],
             "from": [public_location(place) for place in d.locations if not place.startswith(variable("KEPT"))],
             "local": d.local,
+            "repository": repository(d.direct_url or {}),
         }
         for d in distributions
     ]
     with open(os.path.join(folder(), "{:.6f}-{}.json".format(time.time(), os.getpid())), "w") as file:
         json.dump({"wanted": [without_url(line) for line in wanted], "distributions": entries}, file)
+
+
+def repository(direct_url: Dict[str, Any]) -> Optional[Dict[str, str]]:
+    vcs = direct_url.get("vcs_info", {})
+    if vcs.get("vcs") != "git":
+        return None
+    url = direct_url["url"]
+    ssh_user = re.match(r"ssh://([^/:@]*)[^/]*@", url)
+    url = re.sub(r"(?<=://)[^/]*@", ssh_user.group(1) + "@" if ssh_user else "", re.sub(r"[?#].*", "", url))
+    return {"url": url, "commit": vcs.get("commit_id", ""), "asked": vcs.get("requested_revision", "HEAD")}
 
 
 def without_url(requirement: str) -> str:
@@ -67,6 +79,6 @@ def kept_folder(name: str, version: str) -> str:
 
 def keep(wheel: str, name: str, version: str) -> None:
     path = os.path.join(os.path.relpath(kept_folder(name, version), variable("KEPT")), os.path.basename(wheel))
-    variables = dict(os.environ, **{"FAULTLINE_" + carried: variable(carried) for carried in CARRIED})
+    variables = dict(os.environ, **step_variables())
     command = ["/bin/sh", os.path.join(MANAGERS, "keep.sh"), wheel, path]
     subprocess.call(command, env=variables, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)

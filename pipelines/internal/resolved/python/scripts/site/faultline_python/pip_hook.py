@@ -6,9 +6,9 @@ import os
 import sys
 import sysconfig
 import traceback
-from typing import Any, Dict, List
+from typing import Any, Dict, List, Optional
 
-from . import environments, folders, holds, notes, variable
+from . import environments, folders, holds, notes, step_variables, variable
 
 # Set while pip resolves, so a resolve that finds it set is for an isolated build.
 RESOLVING = "FAULTLINE_PIP_RESOLVING"
@@ -41,7 +41,7 @@ def patch_resolver(module: Any) -> None:
     def resolve(resolver: Any, root_reqs: List[Any], *arguments: Any, **options: Any) -> Any:
         is_for_build = RESOLVING in os.environ
         held = holds.load()
-        if held or variable("REFRESH"):
+        if held or holds.has_repositories() or variable("REFRESH"):
             avoid_built_wheels(resolver)
         roots = list(root_reqs)
         # If a later pip is built otherwise, it runs unheld, and Faultline sees that.
@@ -67,7 +67,7 @@ def patch_resolver(module: Any) -> None:
 
 
 def avoid_built_wheels(resolver: Any) -> None:
-    """Keeps pip from its cache of built wheels, which would hide a change in the packages that build them."""
+    """Keeps pip from its cache of built wheels, which would hide a change in their sources or in what builds them."""
     with contextlib.suppress(AttributeError):
         cache = resolver.factory._wheel_cache
         cache.cache_dir = None
@@ -170,7 +170,7 @@ def note_result(resolver: Any, held: Dict[str, holds.Hold], is_for_build: bool) 
                 line = requirement.get_candidate_lookup()[1]
                 requires[parent.name.partition("[")[0]].append(name + (str(line.specifier) if line else ""))
     distributions = [
-        notes.Distribution(name, str(candidate.version), requires[name], locations(resolver), is_local(candidate))
+        notes.Distribution(name, str(candidate.version), requires[name], locations(resolver), is_local(candidate), cached_from(candidate))
         for name, candidate in chosen.items()
     ]
     notes.write([] if is_for_build else wanted, [holds.as_built(d, held) for d in distributions])
@@ -182,6 +182,30 @@ def is_local(candidate: Any) -> bool:
     link = candidate.source_link
     is_named_by_url = candidate.get_install_requirement().original_link is not None
     return bool(candidate.is_editable or is_named_by_url or link.is_vcs or link.is_existing_dir())
+
+
+def cached_from(candidate: Any) -> Optional[Dict[str, Any]]:
+    """Returns where a wheel in pip's cache was built from. pip clones nothing for a commit that it has built before."""
+    with contextlib.suppress(AttributeError):
+        requirement = candidate.get_install_requirement()
+        if candidate.source_link.is_vcs and requirement.link.is_wheel:
+            return requirement.download_info.to_dict()
+    return None
+
+
+def patch_git(module: Any) -> None:
+    """Tells the stand-in for git which revision pip was asked for, since pip gives git only its hash, if anything."""
+    plain_obtain = module.Git.obtain
+
+    def obtain(git: Any, dest: str, url: Any, *arguments: Any, **options: Any) -> Any:
+        with contextlib.suppress(Exception):
+            os.environ.update(step_variables(), FAULTLINE_GIT_ASKED=git.get_url_rev_options(url)[1].rev or "HEAD")
+        try:
+            return plain_obtain(git, dest, url, *arguments, **options)
+        finally:
+            os.environ.pop("FAULTLINE_GIT_ASKED", None)
+
+    module.Git.obtain = obtain
 
 
 def note_failed_build(resolver: Any, error: Exception) -> None:

@@ -10,6 +10,7 @@ PATCHES = {
     "pip._internal": ("pip_hook", "patch_pip"),
     "pip._internal.resolution.resolvelib.resolver": ("pip_hook", "patch_resolver"),
     "pip._internal.req.req_install": ("pip_hook", "patch_install"),
+    "pip._internal.vcs.git": ("pip_hook", "patch_git"),
     "venv": ("environments", "patch_venv"),
     "virtualenv.run.session": ("environments", "patch_virtualenv"),
     "uv": ("environments", "patch_uv"),
