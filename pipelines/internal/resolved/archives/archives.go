@@ -2,7 +2,7 @@
 // https://github.com/rapidsai/rapids-cmake/archive/refs/heads/main.zip, through CMake, curl or wget.
 //
 // Each of the three has a stand-in on PATH. After CMake has run, its stand-in reads the files in which ExternalProject
-// and FetchContent remember their downloads. Only a hold makes it give CMake any code: see scripts/cmake/hook.cmake.
+// and FetchContent remember their downloads. Only a hold makes it give CMake any code: see scripts/cmake.
 // curl and wget run as they were told to, and a hold then replaces what they got.
 package archives
 

@@ -1,6 +1,7 @@
 package archives_test
 
 import (
+	"slices"
 	"testing"
 
 	"faultline/internal/record"
@@ -22,16 +23,18 @@ curl -K options -sSLo 'a file' FORGE/private/named/archive/refs/tags/v1.1.zip &&
 curl -s --create-dirs --output-dir out -O --url FORGE/org/remote/archive/main.tar.gz && tar xf out/main.tar.gz
 wget -qO- FORGE/org/wpiped/-/archive/main/wpiped.tar.gz | tar xz
 wget -q -P out WITH_TOKEN/private/second/archive/main.tar.gz && tar xf out/main.tar.gz.1
+wget -q -nc -P "$KEPT" FORGE/org/kept/archive/COMMIT2.zip && unzip -q "$KEPT/COMMIT2.zip"
 curl -sI FORGE/org/head/archive/COMMIT1.zip | grep -q '200 OK'
 status=0
 curl -fs FORGE/org/absent/archive/absent.zip || status=$?
-echo got: $(cat piped-COMMIT1/number named-v1.1/number remote-main/number wpiped-main/number second-main/number) $status
+echo got: $(cat piped-COMMIT1/number named-v1.1/number remote-main/number wpiped-main/number second-main/number kept-*/number) $status
 ` + expectNoToken),
 	})
-	f.expect(t, p.Run(), "11222 22", "piped@=1 named@v1.1=1 remote@main=2 wpiped@main=2 second@main=2")
-	holds := append(require(f.commits[0], "piped", "named", "head", "absent", "second"), require("v1.1", "remote")...)
-	holds = append(holds, require(f.commits[0][:8], "wpiped")...)
-	f.expect(t, p.Run(holds...), "00100 22", "piped@=0 named@v1.1=0 remote@main=1 wpiped@main=0 second@main=0")
+	p.Environ = []string{"KEPT=" + t.TempDir()}
+	holds := slices.Concat(require(f.commits[0], "piped", "named", "head", "absent", "second", "kept"),
+		require("v1.1", "remote"), require(f.commits[0][:8], "wpiped"))
+	f.expect(t, p.Run(holds...), "001000 22", "piped@=0 named@v1.1=0 remote@main=1 wpiped@main=0 second@main=0 kept@=0")
+	f.expect(t, p.Run(), "112222 22", "piped@=1 named@v1.1=1 remote@main=2 wpiped@main=2 second@main=2 kept@=2")
 }
 
 // TestTheRulesOfHoldFor gives each repository three downloads: the branch main, the tag v1.1, and the hash of that tag.

@@ -31,7 +31,7 @@ type forge struct {
 	isDown  atomic.Bool // for all but branches
 }
 
-var archivePath = regexp.MustCompile(`^/(\w+)/(\w+)/(?:archive/(.+)\.(zip|tar\.gz)|-/archive/(.+)/[^/]+\.(zip|tar\.gz))$`)
+var archivePath = regexp.MustCompile(`^/(\w+)/([\w-]+)/(?:archive/(.+)\.(zip|tar\.gz)|-/archive/(.+)/[^/]+\.(zip|tar\.gz))$`)
 
 func newForge(t testing.TB) *forge {
 	f := &forge{repo: gittest.New(t)}

@@ -69,6 +69,13 @@ rename_top_folder() (
   fi && mv "../renamed.$format" "$1"
 ) </dev/null >/dev/null 2>&1
 
+# note_if_lasting FILE tells leave.sh of a held archive outside the step's tree.
+note_if_lasting() {
+  folder=$(CDPATH='' cd -P -- "$(dirname -- "$1")" && pwd)
+  case $folder/ in "$(cd -P "${FAULTLINE_PRIVATE%/*}" && pwd)"/*) return ;; esac
+  mkdir -p "$FAULTLINE_SEEN/archives" && cksum "$folder/${1##*/}" >>"$FAULTLINE_SEEN/archives/replaced"
+} 2>/dev/null
+
 parse_url "$fl_url"
 file=$(downloaded_file)
 is_archive "$file" || return 0
@@ -81,5 +88,6 @@ if choose_hold; then
   }
   rename_top_folder "$scratch/held.$format" "$file"
   cat "$scratch/held.$format" >"$file" || exit
+  [ "$file" = "$scratch/output" ] || note_if_lasting "$file"
 fi
 [ -z "$version" ] || description | note 2>/dev/null

@@ -2,7 +2,7 @@
 # Runs cmake, and then notes its downloads, since the script may go on to delete the build folder.
 
 fl_configures=true
-fl_build=.
+fl_build=
 fl_previous=
 for fl_argument; do
   case $fl_previous in -B | --build) fl_build=$fl_argument ;; esac
@@ -14,6 +14,7 @@ for fl_argument; do
     --build | --workflow) fl_configures=false ;;
     -B?*) fl_build=${fl_argument#-B} ;;
     --) break ;;
+    *) [ ! -f "$fl_argument/CMakeCache.txt" ] || fl_build=${fl_build:-$fl_argument} ;;
   esac
   fl_previous=$fl_argument
 done
@@ -25,6 +26,9 @@ if $fl_configures && [ -n "${FAULTLINE_HOLD-}" ] && [ -d "$FAULTLINE_HOLD/archiv
 fi
 "$fl_real" "$@"
 fl_status=$?
-[ -d "$fl_build" ] || fl_build=. # as after --build --preset
-/bin/sh "$fl_scripts/note-builds.sh" "$fl_build" </dev/null >/dev/null 2>&1
+# A preset mostly has its build folder below the sources.
+case " $* " in *' --preset'*) [ -d "$fl_build" ] || fl_build=. ;; esac
+if [ -n "$fl_build" ] || [ -f CMakeCache.txt ]; then
+  /bin/sh "$fl_scripts/note-builds.sh" "${fl_build:-.}" </dev/null >/dev/null 2>&1
+fi
 exit "$fl_status"

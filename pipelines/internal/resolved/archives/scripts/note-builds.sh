@@ -52,7 +52,7 @@ else
     sed -n 's/^FETCHCONTENT_BASE_DIR:[A-Z]*=//p' "$1/CMakeCache.txt" | grep -v '/_deps$'
   } | tee -a "$FAULTLINE_SEEN/archives/builds"
 fi | while IFS= read -r folder; do
-  find "$folder/" -name .git -prune -o -name '*-urlinfo.txt' -print
+  [ -z "$folder" ] || find "$folder/" -name .git -prune -o -name '*-urlinfo.txt' -print
 done | while IFS= read -r info; do
   note_download "$info"
 done

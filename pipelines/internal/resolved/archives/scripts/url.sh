@@ -33,7 +33,7 @@ parse_url() {
       ref=${ref#refs/tags/}
       is_tag=true
       ;;
-    *.x) ;;
+    *.x | */*) ;;
     [0-9]*.[0-9]* | v[0-9]*.[0-9]*) is_tag=true ;;
   esac
 
