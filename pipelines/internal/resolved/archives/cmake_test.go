@@ -113,13 +113,15 @@ func TestARefusalIsNoOutage(t *testing.T) {
 			p := f.project(t, map[string]string{
 				"CMakeLists.txt": cmakeHead + "FetchContent_Declare(lib URL " + url + ")\nFetchContent_MakeAvailable(lib)\nproject(app NONE)\n",
 				"fetch.sh":       script,
-				// A cell would try again after an outage.
-				"matrix.yaml": cell(`sh fetch.sh 2>errors && exit 1` + "\n" + `test ! -e main.zip && ! grep TOKEN errors && cat errors`),
+				"matrix.yaml":    cell("sh fetch.sh >hidden 2>&1 || test -e main.zip || grep -rq TOKEN hidden \"$FAULTLINE_SEEN\" || echo nothing is left"),
 			})
 			holds := require(strings.Repeat("a", 40), "lib")
 			result := p.Run(holds...)
 			if refusal := resolved.FindRefusal(result.Text, holds); refusal == nil || len(refusal.Names(holds)) != 1 {
 				t.Errorf("want a refusal that names lib:\n%s", result.Text)
+			}
+			if result.Status == record.Passed || !strings.Contains(result.Text, "nothing is left") {
+				t.Errorf("want a failure, with no archive and no token:\n%s", result.Text)
 			}
 			f.isDown.Store(true)
 			result = p.Run(holds...)

@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC2154,SC1091
+# shellcheck shell=sh disable=SC2154,SC1091,SC2034
 # Runs curl or wget. If that downloads one archive of a revision, it goes on to after-download.sh.
 
 case $* in

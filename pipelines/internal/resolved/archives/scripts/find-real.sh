@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC2034
+# shellcheck shell=sh disable=SC2034,SC2030,SC2031
 # Begins each stand-in: finds the program that it stands before, and becomes that if it is not in a step.
 
 fl_tool=${0##*/}

@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC2154,SC2034
+# shellcheck shell=sh disable=SC2154,SC2034,SC2030,SC2031
 # Decides whether an archive is held, and gets that of the held commit. parse_url has read its URL.
 #
 # The script that sources this one defines `download URL FILE ARGUMENT...`, which prints why if it fails, and returns
@@ -46,6 +46,7 @@ download_held() {
   : "${version:=$held}"
   # A server may answer with its default branch for any revision that it lacks.
   ! is_hash "$held" || is_held_version "$version" || return "$missing"
+  rm -f "$FAULTLINE_SEEN/archives/failed.$name" # a script may try again
 }
 
 # make_archive FILE stands in for a server that has only some revisions' archives, but also serves the repository.
@@ -67,11 +68,12 @@ make_archive() (
   exit 1
 ) </dev/null >/dev/null 2>&1
 
-# explain STATUS says why download_held failed. Only the first line is the manager's Refusal.
+# explain STATUS says why download_held failed, also to leave.sh. Only the first line is the manager's Refusal.
 explain() {
+  mkdir -p "$FAULTLINE_SEEN/archives"
   if [ "$1" = "$missing" ]; then
     echo "faultline: git:$name has no archive of $held, at which it is held"
   else
     printf '%s\n' "faultline: the archive of git:$name at $held could not be downloaded: $why" | sed 's,[a-z]*://[^ ]*,URL,g'
-  fi >&2
+  fi | tee "$FAULTLINE_SEEN/archives/failed.$name" >&2
 }
