@@ -87,6 +87,22 @@ func TestLocations(t *testing.T) {
 	}
 }
 
+func TestRepositories(t *testing.T) {
+	for url, want := range map[string]string{
+		"https://ci:p@ss@example.com/t/team/lib.git": "https://example.com/t/team/lib.git",
+		"https://token@example.com/lib?key=abc":      "https://example.com/lib",
+		"ssh://git@example.com:22/lib":               "ssh://git@example.com:22/lib",
+		"git+ssh://git:secret@example.com/lib":       "git+ssh://git@example.com/lib",
+		"git@example.com:team/lib.git":               "git@example.com:team/lib.git",
+		"file:///srv/c#/lib":                         "file:///srv/c#/lib",
+		"file:///state/tree/work/lib":                "",
+	} {
+		if got := strings.Join(repositories([]string{url}, "/state/tree"), ""); got != want {
+			t.Errorf("%s is recorded as %q, want %q", url, got, want)
+		}
+	}
+}
+
 func TestPackagesHaveTheirFirstStepAndTheirShortestChain(t *testing.T) {
 	needs := func(name string, bound manager.Bound) []manager.Need {
 		return []manager.Need{{Name: name, Bound: bound}}

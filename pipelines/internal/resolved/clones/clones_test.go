@@ -1,6 +1,7 @@
 package clones_test
 
 import (
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -31,6 +32,8 @@ func TestWaysToCheckOut(t *testing.T) {
 		{"deleted", `d=$(mktemp -d); git clone "$lib" "$d"; mkdir x; cp "$d/at" x; rm -rf "$d"`, "lib@HEAD=m4"},
 		{"copies and bare clones", `git clone "$lib" y; git clone y x; git clone -n -b dev "$lib" z; git clone --bare "$lib" b`, "lib@HEAD=m4"},
 		{"work tree", `git clone --bare "$lib" b; git -C b worktree add ../x dev`, "lib@dev=d2"},
+		{"remote add", `git init x; cd x; git remote add -f up "$lib"; git checkout dev`, "lib@dev=d2"},
+		{"FETCH_HEAD by its path", `git=$(command -p -v git); $git init x; cd x; $git fetch "$lib" v1; $git checkout FETCH_HEAD`, "lib@v1=m2"},
 		{"by its path", `git=$(command -p -v git); $git clone "$lib" x; $git -C x checkout dev`, "lib@dev=d2"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
@@ -133,10 +136,11 @@ func TestSubmodules(t *testing.T) {
 	w.commit(leaf, "l2")
 	sub := w.repository("sub")
 	top := w.repository("top")
+	relative, _ := filepath.Rel(top.Dir, sub.Dir) // both are absolute
 	for _, n := range []string{"1", "2"} {
 		sub.Pin("leaf", leaf.Dir, w.hashes["l"+n])
 		w.commit(sub, "s"+n)
-		top.Pin("third party/sub", "../../../"+strings.Join(strings.Split(sub.Dir, "/")[strings.Count(sub.Dir, "/")-2:], "/"), w.hashes["s"+n])
+		top.Pin("third party/sub", relative, w.hashes["s"+n])
 		w.commit(top, "t"+n)
 	}
 	w.commit(sub, "s3")

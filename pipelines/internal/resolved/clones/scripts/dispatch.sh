@@ -21,16 +21,17 @@ for fl_word; do
   fl_option=''
 done
 
+# shellcheck disable=SC1091
+. "$FAULTLINE_MANAGERS/clones/lib/other-cell.sh"
+
 fl_is_watched() {
   [ -n "${FAULTLINE_SEEN-}" ] && [ -z "${FAULTLINE_GIT_WATCHED-}" ] || return
   case $fl_word in
     clone | fetch | pull | checkout | switch | reset | merge | rebase | submodule | worktree) return 0 ;;
-    read-tree | restore | sparse-checkout) return 0 ;;
+    remote | read-tree | restore | sparse-checkout) return 0 ;;
   esac
-  # Whatever a step does in a clone that others share shows that it uses it.
-  [ -f "$fl_folder/.git/faultline/shared" ] && [ -f "$fl_folder/.git/faultline/note" ] || return
-  IFS= read -r fl_note <"$fl_folder/.git/faultline/note"
-  [ "${fl_note%/*}" != "$FAULTLINE_SEEN/clones" ] || [ ! -f "$fl_note" ]
+  # Whatever a step does in a clone that another cell has left shows that it uses it.
+  fl_is_from_another_cell "$fl_folder/.git"
 }
 
 if fl_is_watched; then exec /bin/sh "$FAULTLINE_MANAGERS/clones/watch.sh" "$fl_git" "$@"; fi

@@ -1,6 +1,6 @@
 #!/bin/sh
 # Corrects the note of each clone that a command has moved unseen.
-# shellcheck source-path=SCRIPTDIR
+# shellcheck disable=SC1091,SC2034,SC2154
 
 # The step's git may have come with a toolchain.
 IFS= read -r program <"$FAULTLINE_SEEN/clones/program" || exit

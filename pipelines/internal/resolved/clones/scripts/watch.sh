@@ -1,6 +1,6 @@
 #!/bin/sh
 # Runs one command of git with the holds, and notes what it checked out. Usage: watch.sh GIT ARGUMENT...
-# shellcheck source-path=SCRIPTDIR
+# shellcheck disable=SC1091,SC2034,SC2154
 
 program=$1
 shift
@@ -49,7 +49,7 @@ run() {
 # is_watched reports whether the command works in a repository that has fetched something, or is about to.
 is_watched() {
   open_repository || return
-  case $command in fetch | pull | worktree) return 0 ;; esac
+  case $command in fetch | pull | remote | worktree) return 0 ;; esac
   [ -d "$state" ]
 }
 
@@ -61,6 +61,7 @@ elif is_watched; then
     checkout | switch | reset) watch_checkout "$@" ;;
     fetch) watch_fetch "$@" ;;
     pull) watch_pull "$@" ;;
+    remote) watch_remote "$@" ;;
     merge | rebase) watch_merge "$@" ;;
     submodule) watch_submodule "$@" ;;
     worktree) watch_worktree "$@" ;;

@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC2034,SC2154 source-path=SCRIPTDIR
+# shellcheck shell=sh disable=SC1091,SC2034,SC2154
 # Defines all that the scripts above this folder share. They set `program` to the real git.
 #
 # The functions hand each other one checkout in these variables:
@@ -47,6 +47,7 @@ look_up() {
 lib=$FAULTLINE_MANAGERS/clones/lib
 . "$lib/arguments.sh"
 . "$lib/url.sh"
+. "$lib/other-cell.sh"
 . "$lib/state.sh"
 . "$lib/revision.sh"
 . "$lib/hold.sh"

@@ -61,6 +61,12 @@ add_operand() {
   operands=$operands$newline$1
 }
 
+# take_paths_as_operands is for a command in which -- only ends the options.
+take_paths_as_operands() {
+  for word in $paths; do add_operand "$word"; done
+  paths=''
+}
+
 # has_option NAME... reports whether the command has one of the options, and sets `value`.
 has_option() {
   value=''

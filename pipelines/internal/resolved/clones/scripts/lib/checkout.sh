@@ -7,7 +7,7 @@ watch_checkout() {
     run "$@" || return
     note_first_files
     # After `git reset --soft`, the files are still those of the checkout.
-    if [ "$command" = reset ] && recall; then remember; fi
+    if has_option --soft && recall; then remember; fi
     return 0
   fi
 

@@ -1,9 +1,14 @@
 # shellcheck shell=sh disable=SC2034,SC2154
 # Watches `git clone` and `git worktree add`.
 
+# Those that take a value.
+clone_options='-b --branch -o --origin -c --config -j --jobs -u --upload-pack --depth --filter --reference --reference-if-able'
+clone_options="$clone_options --separate-git-dir --template --shallow-since --shallow-exclude --server-option --bundle-uri"
+clone_options="$clone_options --revision --ref-format"
+
 watch_clone() {
-  read_arguments '-b --branch -o --origin -c --config -j --jobs -u --upload-pack --depth --filter --reference --reference-if-able --separate-git-dir --template --shallow-since --shallow-exclude --server-option --bundle-uri --revision --ref-format' "$@"
-  for word in $paths; do add_operand "$word"; done
+  read_arguments "$clone_options" "$@"
+  take_paths_as_operands
   trim "$first"
   folder=${second:-${last_part%.bundle}}
   case $folder in /*) ;; *) folder=$PWD/$folder ;; esac

@@ -1,23 +1,40 @@
 # shellcheck shell=sh disable=SC2034,SC2154
 # Watches `git fetch`. That checks out nothing, but says what FETCH_HEAD and the refs that it names stand for.
 
+# Those that take a value.
 fetch_options='--depth --deepen --shallow-since --shallow-exclude --filter --jobs --upload-pack -o --server-option --refmap --negotiation-tip'
 
 watch_fetch() {
   read_arguments "$fetch_options -j" "$@"
+  if [ -f "$state/deepened" ]; then # git refuses to do that twice
+    for word; do
+      shift
+      [ "$word" = --unshallow ] || set -- "$@" "$word"
+    done
+  fi
   run "$@" || return
   has_option --dry-run || note_fetch
 }
 
-# note_fetch follows a fetch or a pull whose arguments have been read.
-note_fetch() {
-  for word in $paths; do add_operand "$word"; done
+watch_remote() {
+  read_arguments '-t -m' "$@"
+  run "$@" || return
+  if [ "$first" = update ] || has_option -f --fetch; then make_state; fi
+}
+
+# set_fetch_url sets `url` for a fetch or a pull whose arguments have been read.
+set_fetch_url() {
+  take_paths_as_operands
   remote=$first
   if [ -z "$remote" ]; then
     set_local_branch
     remote=$(ask config --get "branch.${local_branch#refs/heads/}.remote") || remote=origin
   fi
   set_url "$remote"
+}
+
+note_fetch() {
+  set_fetch_url
   # shellcheck disable=SC2086
   set -- $operands
   [ $# = 0 ] || shift
@@ -50,7 +67,7 @@ read_refspec() {
 # read_fetch_head sets `commit`, `asked` and `is_for_merge` from a line such as: HASH <tab> <tab> branch 'main' of URL
 read_fetch_head() {
   [ -f "$git_dir/FETCH_HEAD" ] && IFS= read -r line <"$git_dir/FETCH_HEAD" || return
-  commit=${line%%"$tab"*}
+  commit=$(ask rev-parse --verify --quiet 'FETCH_HEAD^{commit}') || return
   is_for_merge=true
   case $line in *"${tab}not-for-merge$tab"*) is_for_merge=false ;; esac
   case $line in

@@ -65,13 +65,15 @@ fetch_everything() {
   depth=''
   [ ! -f "$git_dir/shallow" ] || depth=--unshallow
   fetch_quietly ${depth:+"$depth"} --refmap= -- "$source" '+refs/heads/*:refs/faultline/heads/*' '+refs/tags/*:refs/faultline/tags/*' || fail_to_fetch
+  [ -z "$depth" ] || append "$state/deepened" ''
   ask for-each-ref --format='delete %(refname)' refs/faultline | "$program" update-ref --stdin
   has_held_commit || refuse "$url has no such commit, tag or branch"
 }
 
 # fail_to_fetch repeats git's words, by which a fault of the network is told from any other.
 fail_to_fetch() {
-  fail "$(printf '%s\n' "$said" | sed 's|://[^/]*@|://|g; s|\(://[^ ?]*\)?[^ '\'']*|\1|g')${newline}faultline: git could not fetch the held commit from $url"
+  said=$(printf '%s\n' "$said" | sed "s|://[^/]*@|://|g; s|\(://[^ ?]*\)?[^ ']*|\1|g") # without credentials
+  fail "$said${newline}faultline: git could not fetch the held commit from $url"
 }
 
 # refuse WHY says what Manager.Refusal matches.

@@ -4,7 +4,7 @@
 
 watch_merge() {
   read_arguments '-m --message -F --file -s --strategy -X --strategy-option -x --exec --onto' "$@"
-  if [ -n "$second" ] || has_option --abort --continue --skip --quit --onto --root || ! describe_update "${first:-@{upstream\}}" || [ "$kind" = local ]; then
+  if ! describe_merged; then
     run "$@"
     return
   fi
@@ -15,11 +15,23 @@ watch_merge() {
   note_merge
 }
 
+# describe_merged fails unless the command takes in one commit that was fetched.
+describe_merged() {
+  [ -z "$second" ] && ! has_option --abort --continue --skip --quit --onto --root || return
+  [ -n "$first" ] || first='@{upstream}'
+  describe_update "$first" && [ "$kind" != local ]
+}
+
 watch_pull() {
   read_arguments "$fetch_options -s --strategy -X --strategy-option" "$@"
   # A clone that came with the image has no past yet.
   if [ ! -d "$state" ] && describe HEAD && [ -n "$url" ]; then remember; fi
-  if [ -s "$holds" ] && fetch_for_pull && decide "$(remote_with_credentials)" && $is_held; then
+  is_held=false
+  set_fetch_url
+  if may_be_held && fetch_for_pull; then
+    case $first in *://*) decide "$first" ;; *) decide ;; esac
+  fi
+  if $is_held; then
     pull_held || return
   else
     run "$@" || return
@@ -33,15 +45,17 @@ watch_pull() {
 # fetch_for_pull does the first half of a pull, to learn what it would merge. If that fails, so will the pull.
 fetch_for_pull() {
   # shellcheck disable=SC2046,SC2086
-  ask fetch --quiet --update-head-ok $(options_among --depth --deepen --unshallow --shallow-since --tags -t --force -f) -- $operands || return
+  ask fetch --quiet --update-head-ok $(options_among --depth --shallow-since --tags -t --force -f) -- $operands || return
   is_for_merge=false
   note_fetch
   $is_for_merge && describe_update FETCH_HEAD
 }
 
-remote_with_credentials() { case $first in *://*) printf '%s' "$first" ;; esac }
-
 pull_held() {
+  if has_option --unshallow && [ -f "$git_dir/shallow" ]; then
+    set_source
+    fetch_quietly --unshallow -- "$source" || fail_to_fetch
+  fi
   if $is_update; then
     move_from "$old_commit"
     if upstream=$(ask rev-parse --symbolic-full-name '@{upstream}'); then ask update-ref "$upstream" "$wanted" "$commit"; fi

@@ -116,9 +116,10 @@ LINE
 # set_base HASH sets `base` to what HEAD was before the script made its own commits, as the reflog has them.
 set_base() {
   base=$1
-  own="$tab(commit|am|cherry-pick|revert)[: ]|\\((pick|squash|fixup|reword|continue)\\): |: Merge made by"
+  own='(commit|am|cherry-pick|revert)[: ]|.*\((pick|squash|fixup|reword|continue)\): |.*: Merge made by'
   until look_up "$state/checkouts" "$base:"; do
-    entry=$(grep -E -m 1 "^[0-9a-f]+ $base .*($own)" "$git_dir/logs/HEAD" 2>/dev/null) || return 0
-    case ${entry%% *} in "$base") return 0 ;; *[!0]*) base=${entry%% *} ;; *) return 0 ;; esac
+    before=$(ask log --walk-reflogs --no-show-signature --format='%H %gs' HEAD | grep -E -A 1 "^$base ($own)" | tail -n 1)
+    [ -n "$before" ] && [ "${before%% *}" != "$base" ] || return 0
+    base=${before%% *}
   done
 }

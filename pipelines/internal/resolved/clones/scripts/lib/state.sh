@@ -4,9 +4,9 @@
 #   checkouts   HEAD:LOCAL_BRANCH:COMMIT:UNHELD:BRANCH:ASKED:URL after each command; the last line is the present
 #   fetched     REF:ASKED:URL for FETCH_HEAD, and for each ref or hash that a fetch has named
 #   moved       BRANCH:HELD:UNHELD for each branch that a hold has moved
+#   deepened    exists if a hold has made a shallow clone complete
 #   parent      for a submodule, the line of its note that names its parent
-#   note        the path of its note in the last step that used it
-#   shared      exists if the clone is outside the step's tree, where other cells may use it too
+#   note        its note in the last step that used it, as STEP/clones/FILE
 
 open_repository() {
   git_dir=$(ask rev-parse --git-dir) && git_dir=$(CDPATH='' cd -P -- "$git_dir" && pwd) || return
@@ -17,16 +17,12 @@ open_repository() {
 has_files() { [ -f "$git_dir/index" ]; }
 
 # set_local_branch sets `local_branch` to the full name of the one that is checked out, if any is.
-set_local_branch() { IFS=' ' read -r _ local_branch <"$git_dir/HEAD"; }
+set_local_branch() { local_branch=$(ask symbolic-ref --quiet HEAD); }
 
 # append FILE LINE fails silently, since the script's command must work where we cannot write.
 append() { { printf '%s\n' "$2" >>"$1"; } 2>/dev/null || :; }
 
-make_state() {
-  [ ! -d "$state" ] || return 0
-  mkdir "$state" 2>/dev/null
-  is_in_tree "$git_dir" || append "$state/shared" ''
-}
+make_state() { [ -d "$state" ] || mkdir "$state" 2>/dev/null || :; }
 
 # recall [HEAD[:LOCAL_BRANCH]] sets the checkout's variables as they last were, or last were at that HEAD.
 recall() {
@@ -46,7 +42,7 @@ remember() {
 # find_note sets `note`, and reports whether that is this step's note of this clone, and not of one that was copied.
 find_note() {
   look_up "$state/note" '' || return
-  note=$found
+  note=${FAULTLINE_SEEN%/*}/$found
   [ "${note%/*}" = "$notes" ] && look_up "$note" folder: || return
   [ "$found" != "$git_dir" ] || return 0
   [ ! -d "$found" ] && append "$note" "folder:$git_dir"
@@ -57,7 +53,7 @@ open_note() {
   make_state
   mkdir -p "$notes" && note=$(mktemp "$notes/clone.XXXXXX") && chmod 644 "$note" || return
   printf '%s\n' "$program" >"$notes/program"
-  printf '%s\n' "$note" >"$state/note"
+  printf '%s\n' "${note#"${FAULTLINE_SEEN%/*}/"}" >"$state/note"
   append "$note" "folder:$git_dir"
   (
     new_branch=$branch
@@ -81,9 +77,9 @@ note_first_files() {
   if recall && has_files && open_note && ! look_up "$note" checkout:; then write_note checkout; fi
 }
 
-# catch_up gives a shared clone this cell's holds, in the place of those of the cell that used it last.
+# catch_up gives a clone this cell's holds, in the place of those of the cell that used it last.
 catch_up() {
-  [ -f "$state/shared" ] && ! find_note && recall || return 0
+  fl_is_from_another_cell "$git_dir" && recall || return 0
   note_unseen_move
   recall
   settle

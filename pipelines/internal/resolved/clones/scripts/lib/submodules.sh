@@ -64,9 +64,10 @@ describe_submodule() {
   set_branch ''
   case $gitlink in "160000 $base "*) return 0 ;; esac
   # As after `git submodule foreach git pull`.
-  if [ "$base" = "$(ask rev-parse --verify --quiet 'FETCH_HEAD^{commit}')" ] && read_fetch_head && $is_for_merge; then
+  if read_fetch_head && $is_for_merge && [ "$commit" = "$base" ]; then
     set_branch "$asked"
   else
+    commit=$base
     set_branch ''
   fi
 }

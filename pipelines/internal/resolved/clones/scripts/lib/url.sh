@@ -8,7 +8,7 @@ set_url() {
   case $url in
     '') ;;
     file://*) if is_in_tree "${url#file://}"; then url=''; fi ;;
-    *ssh*://*[@?]*) url=$(printf '%s' "$url" | sed -E '/^[a-z+]*ssh[a-z+]*:/!s|://[^/]*@|://|; s|(://[^/:@]*):[^/]*@|\1@|; s|[?#].*||') ;;
+    ssh://* | git+ssh://* | ssh+git://*) url=$(printf '%s' "$url" | sed 's|\(://[^/:@]*\):[^/]*@|\1@|') ;; # the user is no secret
     *://*[@?\#]*) url=$(printf '%s' "$url" | sed 's|://[^/]*@|://|; s|[?#].*||') ;;
     /* | ./* | ../*) set_local_url ;;
     *:*) ;;
