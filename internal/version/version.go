@@ -101,6 +101,12 @@ func SnapshotBuild(name string) (snapshot string, number int, ok bool) {
 	return m[1] + "SNAPSHOT", number, true
 }
 
+// WithoutBuild returns the SNAPSHOT that a name is a build of, or else the name.
+func WithoutBuild(name string) string {
+	snapshot, _, _ := SnapshotBuild(name)
+	return cmp.Or(snapshot, name)
+}
+
 func compareNatural(a, b string) int {
 	for x, y := a, b; x != "" && y != ""; {
 		var p, q string

@@ -18,6 +18,7 @@ import (
 	"faultline/internal/record"
 	"faultline/internal/skew"
 	"faultline/internal/triage"
+	"faultline/internal/version"
 	"faultline/pipelines/internal/engine"
 	"faultline/pipelines/internal/engine/host"
 	"faultline/pipelines/internal/sandbox"
@@ -141,7 +142,7 @@ func (t *Trial) cachedJars() (files []string) {
 		}
 		group, artifact, _ := strings.Cut(name, ":")
 		// A SNAPSHOT's folder has no timestamp, and may hold other builds of it.
-		folder := snapshotTime.ReplaceAllString(p.Version, "SNAPSHOT")
+		folder := version.WithoutBuild(p.Version)
 		jars := artifact + "-" + p.Version + "*.jar"
 		add(filepath.Join(gradle, group, artifact, folder), "*/"+jars)
 		for _, repository := range localRepositories(p, home, coursier) {
@@ -150,8 +151,6 @@ func (t *Trial) cachedJars() (files []string) {
 	}
 	return files
 }
-
-var snapshotTime = regexp.MustCompile(`\d{8}\.\d{6}-\d+$`)
 
 // localRepositories returns the folders in Maven's layout that may have a package.
 func localRepositories(p record.Package, home string, coursier []string) []string {

@@ -36,10 +36,7 @@ func compareMaven(a, b string) int {
 }
 
 // mavenBase returns a build's SNAPSHOT, and any other version as it is.
-func mavenBase(name string) string {
-	snapshot, _, _ := version.SnapshotBuild(name)
-	return cmp.Or(snapshot, name)
-}
+func mavenBase(name string) string { return version.WithoutBuild(name) }
 
 func isSnapshot(name string) bool { return strings.HasSuffix(mavenBase(name), "SNAPSHOT") }
 

@@ -42,9 +42,9 @@ func (w *world) commit(r *gittest.Repo, label string, files ...string) {
 }
 
 // lib makes the repository with main at m1 to m4, the tag v1 at m2, and dev at d1 and d2 above m1.
-func (w *world) lib(files ...string) *gittest.Repo {
+func (w *world) lib() *gittest.Repo {
 	r := w.repository("lib")
-	w.commit(r, "m1", append(files, "patched", "plain\n")...)
+	w.commit(r, "m1", "patched", "plain\n")
 	r.Git("checkout", "--quiet", "-b", "dev")
 	w.commit(r, "d1")
 	w.commit(r, "d2")

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"faultline/internal/record"
+	"faultline/internal/version"
 	"faultline/pipelines/internal/resolved/manager"
 )
 
@@ -70,7 +71,7 @@ func addFact(found *manager.Found, kind, subject, request string) {
 		found.Needs = append(found.Needs, manager.Need{Name: record.Maven.Name(subject), Bound: manager.Manages})
 	case "needs":
 		need := manager.Need{Name: record.Maven.Name(subject)}
-		if groupOf(need.Name) == groupOf(found.Name) && baseVersion(request) == baseVersion(found.Version) {
+		if groupOf(need.Name) == groupOf(found.Name) && version.WithoutBuild(request) == version.WithoutBuild(found.Version) {
 			need.Bound = manager.Exact
 		}
 		found.Needs = append(found.Needs, need)
@@ -79,11 +80,6 @@ func addFact(found *manager.Found, kind, subject, request string) {
 
 func groupOf(name string) string { return name[:strings.LastIndex(name, ":")] }
 
-var (
-	timestamp = regexp.MustCompile(`\d{8}\.\d{6}-\d+$`)
-	central   = regexp.MustCompile(`^https://(repo1\.maven\.org|repo\.maven\.apache\.org)/maven2/?$`)
-)
-
-func baseVersion(version string) string { return timestamp.ReplaceAllString(version, "SNAPSHOT") }
+var central = regexp.MustCompile(`^https://(repo1\.maven\.org|repo\.maven\.apache\.org)/maven2/?$`)
 
 func isNotCentral(url string) bool { return !central.MatchString(url) }
