@@ -18,11 +18,13 @@ import (
 // Findings are what the searches of one bisect showed.
 type Findings struct {
 	// Search is the outermost search. Its Confidence and Stopped cover the searches inside it too.
-	Search      search.Result
-	Moves       []Move
-	Unseparated []string // the culprits, with the suspects that no probe could tell from them
-	Notes       []string
-	Tested      *Tested // what a remedy has to spare, or nil
+	Search search.Result
+	Moves  []Move
+	// StoppedBelow is why the search for what the moves brought along is unfinished.
+	StoppedBelow error
+	Unseparated  []string // the culprits, with the suspects that no probe could tell from them
+	Notes        []string
+	Tested       *Tested // what a remedy has to spare, or nil
 
 	Green    record.Cell    // the good end as it last passed, if that is known
 	Baseline *record.Cell   // the good end as it failed in this bisect, if it did
@@ -35,17 +37,22 @@ type draft struct {
 	found Findings
 }
 
-// Draw adds the conclusions to a result that has only its ends and its probes. The error is why the bisect
-// ended early, if the user has to act on that.
+// Draw gives a result with its ends and its probes its conclusions, in place of any that it has. The error is why the
+// bisect ended early, if the user has to act on that.
 func Draw(probed record.Bisect, found Findings) (record.Bisect, error) {
 	d := &draft{probed, found}
+	d.Culprits = nil
+	d.Changes = nil
+	d.Notes = nil
 	d.Outcome = d.outcome()
 	// It is rounded down, and never stated as certain. The 1e-3 keeps 0.99 from becoming 0.989999.
 	d.Confidence = math.Floor(min(found.Search.Confidence, 0.999999)*1e6+1e-3) / 1e6
 	d.Unfinished = slices.ContainsFunc(found.Moves, Move.unfinished)
 	d.addNotes(found.Notes...)
 	for _, m := range found.Moves {
-		d.addNotes(m.notes()...)
+		for _, level := range m.chain() {
+			d.addNotes(level.notes()...)
+		}
 	}
 	if d.Outcome == record.BaselineFails && found.Search.Outcome != record.BaselineFails {
 		d.note("the good end fails in another way, and nothing that could be tested passes")
@@ -62,8 +69,19 @@ func Draw(probed record.Bisect, found Findings) (record.Bisect, error) {
 		d.nameCulprits()
 	}
 	d.explainOutcome()
-	err := d.explainStop(found.Search.Stopped)
+	err := errors.Join(d.explainStop(found.Search.Stopped), d.explainStopBelow())
 	return d.Bisect, err
+}
+
+// explainStopBelow leaves the rest of a chain to a later bisect. The culprits stand, so an outage there is no error.
+func (d *draft) explainStopBelow() error {
+	for _, m := range d.found.Moves {
+		d.Unfinished = d.Unfinished || slices.ContainsFunc(m.chain(), Move.unfinished)
+	}
+	if err := d.explainStop(d.found.StoppedBelow); errors.Is(err, context.Canceled) {
+		return err
+	}
+	return nil
 }
 
 func (d *draft) outcome() record.Outcome {
@@ -101,7 +119,7 @@ func (d *draft) lastProbe() record.Probe {
 func (d *draft) nameCulprits() {
 	for _, m := range d.found.Moves {
 		d.Culprits = append(d.Culprits, m.culprit())
-		d.Changes = append(d.Changes, m.Changes...)
+		d.Changes = append(d.Changes, m.alsoMoved()...)
 	}
 	finished := !d.Unfinished && d.found.Search.Stopped == nil
 	if finished && d.found.Search.Mended && d.Outcome != record.Skew {

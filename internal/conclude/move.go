@@ -31,6 +31,7 @@ type Move struct {
 
 	PassedWith, FailedWith map[string]string // the values of the probes on its two sides
 
+	Inside  []Move          // those of the changes that it brought along that are to blame
 	Changes []record.Change // the parts of a change that moved as one
 	Edit    *record.Edit    // what avoids it
 	Notes   []string
@@ -56,15 +57,31 @@ func (m Move) culprit() record.Culprit {
 	if !m.Pinpointed() && m.GaveUp == "" {
 		m.Candidates = m.Between
 	}
+	for _, inner := range m.Inside {
+		m.Because = append(m.Because, inner.culprit())
+	}
 	return withoutBuilds(m.Culprit)
+}
+
+// chain returns the change, and all that is to blame inside it.
+func (m Move) chain() []Move {
+	all := []Move{m}
+	for _, inner := range m.Inside {
+		all = append(all, inner.chain()...)
+	}
+	return all
+}
+
+// alsoMoved returns what moved with the change, and is not to blame.
+func (m Move) alsoMoved() []record.Change {
+	chain := m.chain()[1:]
+	return slices.DeleteFunc(slices.Clone(m.Changes), func(change record.Change) bool {
+		return slices.ContainsFunc(chain, func(inner Move) bool { return inner.Axis == change.Name })
+	})
 }
 
 // withoutBuilds names the sides of a conda package by their versions alone, unless they differ only in their builds.
 func withoutBuilds(c record.Culprit) record.Culprit {
-	c.Because = slices.Clone(c.Because)
-	for i, inner := range c.Because {
-		c.Because[i] = withoutBuilds(inner)
-	}
 	good, _, _ := strings.Cut(c.LastGood, "=")
 	bad, _, _ := strings.Cut(c.FirstBad, "=")
 	if c.Kind == record.PackageChange && good != bad {

@@ -21,7 +21,7 @@ type Culprit struct {
 	Pin         string   `json:"pin,omitempty"`          // the diff, when the commit only moves a version pin
 	Line        []string `json:"line,omitempty"`         // the releases searched, from the good end to the bad
 
-	// The rest is mostly of packages.
+	// The rest is mostly of packages and pins.
 
 	Via  []string `json:"via,omitempty"`  // the chain that pulls it in, from the project's own dependency down
 	With []Change `json:"with,omitempty"` // the packages that are tied to it, and moved in the same step
@@ -31,6 +31,17 @@ type Culprit struct {
 	// Untested are the likeliest of those commits, going by their diffs alone.
 	Untested []UntestedCommit `json:"untested_commits,omitempty"`
 	Because  []Culprit        `json:"because,omitempty"` // what, inside this step, is to blame
+	// Unconfirmed says of one of those that no probe could take it back, so the rest of the step may be to blame instead.
+	Unconfirmed bool   `json:"unconfirmed,omitempty"`
+	Moved       *Moved `json:"moved,omitempty"` // of a pin
+}
+
+// Moved is the whole move of a fetched repository or a submodule, within which a culprit lies.
+type Moved struct {
+	From    string `json:"from"`
+	To      string `json:"to"`
+	Ref     string `json:"ref,omitempty"`     // the branch or tag that the bad side asks for
+	Commits int    `json:"commits,omitempty"` // how many lie between, if they were listed
 }
 
 // UntestedCommit is a commit that no probe has run.

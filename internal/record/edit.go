@@ -38,6 +38,8 @@ type Rerun struct {
 	Set     []string `json:"set,omitempty"` // axis=value
 	AnyOS   bool     `json:"any_os,omitempty"`
 	Commit  string   `json:"commit,omitempty"` // of the project, unless it is the work tree
+	// Submodules says that the project has some, which must go to that commit too.
+	Submodules bool `json:"submodules,omitempty"`
 	// An old image or old packages have no flag. They are those of the cell Cell in the result file From.
 	Cell string `json:"cell,omitempty"`
 	From string `json:"from,omitempty"`

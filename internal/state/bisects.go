@@ -46,6 +46,8 @@ type Bisect struct {
 	Scope    *Scope        `json:"scope,omitempty"`    // nil until the failure to seek is known
 	Picked   bool          `json:"picked,omitempty"`   // that failure was one of several in a probe
 	Result   record.Bisect `json:"result"`
+	// Settled says that the culprits stand, so that at most the search for what they moved is unfinished.
+	Settled bool `json:"settled,omitempty"`
 
 	Begun   time.Time `json:"begun,omitzero"`
 	Failing []string  `json:"failing,omitempty"` // the IDs of the cells that had its cause then

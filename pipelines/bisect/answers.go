@@ -124,11 +124,14 @@ func assign(newestFirst []*answer, c record.Cell) bool {
 
 func (a *answer) isOf(c *record.Cell) bool { return c.ID == a.stored.Bad.ID }
 
+// isOpen reports whether going on with the bisect may change its culprits.
+func (a *answer) isOpen() bool { return a.stored.Result.Unfinished && !a.stored.Settled }
+
 func (a *answer) answersFor(c *record.Cell) bool {
 	switch {
 	case a.culprits == nil:
 		return c.Example == a.stored.Bad.Example && !a.isLaterBreak(c)
-	case a.stored.Result.Unfinished && a.isOf(c):
+	case a.isOpen() && a.isOf(c):
 		return true
 	}
 	return a.culprits.explains(c)
@@ -148,7 +151,7 @@ func (a *answer) isLaterBreak(c *record.Cell) bool {
 
 // hasLapsedFor reports whether the bisect would have answered for a cell, but for what came after it.
 func (a *answer) hasLapsedFor(c *record.Cell) bool {
-	if a.culprits == nil || a.stored.Result.Unfinished {
+	if a.culprits == nil || a.isOpen() {
 		return false
 	}
 	return a.isOf(c) || a.culprits.appliesTo(c)
@@ -157,7 +160,7 @@ func (a *answer) hasLapsedFor(c *record.Cell) bool {
 // mayExplain reports whether an unfinished bisect could yet come to answer for a cell.
 func (a *answer) mayExplain(c record.Cell) bool {
 	result := &a.stored.Result
-	if !result.Unfinished || len(a.cells) == 0 {
+	if !a.isOpen() || len(a.cells) == 0 {
 		return false
 	}
 	for axis := range c.Values {

@@ -213,6 +213,7 @@ func (b *Bisector) open(ctx context.Context, key string, stored *state.Bisect) (
 	stored.Source = source
 	stored.Depth = string(b.Depth)
 	stored.Target = b.Confidence
+	stored.Settled = false
 	c := &suspect.Case{Runner: b.runner, Key: key, Stored: stored, ToCommits: b.Depth == matrix.ToCommits}
 	c.Ends = cell.Ends{Good: good, Bad: bad}
 	c.Find(ctx)

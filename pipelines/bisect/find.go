@@ -103,7 +103,7 @@ func (d *driver) refine(ctx context.Context, set *suspect.Set, b suspect.Blame, 
 	}
 	if err != nil {
 		b.GaveUp = err.Error()
-		b.Retry = true
+		b.Retry = !suspect.IsLasting(b, err)
 		d.log.Depth = string(matrix.ToReleases) // so that the next bisect tries again
 		return refinement{blamed: []suspect.Blame{b}}
 	}

@@ -2,7 +2,6 @@ package bisect
 
 import (
 	"context"
-	"fmt"
 	"slices"
 
 	"faultline/internal/record"
@@ -34,12 +33,12 @@ func (d *driver) dropUnavailable(ctx context.Context, c *suspect.Case) {
 	}
 }
 
-// checkAxes tests the guess that an axis sets the packages that moved just as it did.
-func (d *driver) checkAxes(ctx context.Context, c *suspect.Case) {
-	if !c.HasPackagesWithAxes() {
+// checkFollowers tests the guess that some packages and pins only follow a suspect, and go back with it.
+func (d *driver) checkFollowers(ctx context.Context, c *suspect.Case) {
+	if !c.HasFollowers() {
 		return
 	}
-	if good, err := d.firstProbe(ctx, c.GoodEnd()); err == nil && !isGood(good) && c.ClearAxes() {
+	if good, err := d.firstProbe(ctx, c.GoodEnd()); err == nil && !isGood(good) && c.SuspectFollowers() {
 		d.findAgain(ctx, c)
 	}
 }
@@ -88,42 +87,4 @@ func (d *driver) ties(set *suspect.Set) func() [][]int {
 		}
 		return groups
 	}
-}
-
-// explain asks which of the packages that a change brought along is to blame. Whatever comes of that, the change stands.
-func (d *driver) explain(ctx context.Context, c *suspect.Case, b suspect.Blame, confidence float64) suspect.Blame {
-	b = b.WithSource(ctx)
-	if !b.Pinpointed() || b.Tied || b.Skew {
-		return b
-	}
-	brought := c.Brought(b)
-	b.Changes = append(b.Changes, brought.Changes...)
-	if len(brought.Suspects) == 0 {
-		return b
-	}
-	set := b.Set.Inside(b, brought.Suspects)
-	// Mostly the change is to blame by itself, which one probe shows. A refusal may be of an innocent package.
-	good, err := d.firstProbe(ctx, set.GoodEnd())
-	if !isGood(good) && (len(good.Refused) == 0 || len(brought.Suspects) == 1) {
-		return withStop(b, err)
-	}
-	found, blamed, err := d.find(ctx, set, confidence)
-	isUnsure := func(inner suspect.Blame) bool { return !inner.Pinpointed() }
-	if err != nil || found.Outcome != record.Found || slices.ContainsFunc(blamed, isUnsure) {
-		return withStop(b, found.Stopped)
-	}
-	for _, inner := range blamed {
-		inner = d.explain(ctx, c, inner, confidence)
-		b.Because = append(b.Because, inner.Culprit)
-		b.Notes = append(b.Notes, inner.Notes...)
-		b.Changes = slices.DeleteFunc(b.Changes, func(change record.Change) bool { return change.Name == inner.Axis })
-	}
-	return b
-}
-
-func withStop(b suspect.Blame, stopped error) suspect.Blame {
-	if stopped != nil {
-		b.Notes = append(b.Notes, fmt.Sprintf("the packages that moved with %s were not searched to the end: %v", b.Axis, stopped))
-	}
-	return b
 }

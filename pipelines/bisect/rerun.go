@@ -2,6 +2,7 @@ package bisect
 
 import (
 	"cmp"
+	"context"
 	"path/filepath"
 	"reflect"
 	"slices"
@@ -16,9 +17,10 @@ import (
 const maxSetPackages = 4
 
 // rerun says how a user can run the probe on one side of a change again. The value is the change's on that side.
-func (b *Bisector) rerun(c *suspect.Case, blamed suspect.Blame, spec cell.ProbeSpec, value string) *record.Rerun {
+func (b *Bisector) rerun(ctx context.Context, c *suspect.Case, blamed suspect.Blame, spec cell.ProbeSpec, value string) *record.Rerun {
 	probed := c.Cell(spec)
 	rerun := &record.Rerun{Command: b.Command, Example: probed.Example.Name, AnyOS: b.runner.AnyOS, Commit: spec.Pins.Project}
+	rerun.Submodules = rerun.Commit != "" && len(b.runner.Machine().Work.Submodules(ctx)) > 0
 	for _, binding := range probed.Values {
 		if probed.Example.Axis(binding.Axis.Name) != nil {
 			rerun.Set = append(rerun.Set, binding.Axis.Name+"="+binding.Value.Name)

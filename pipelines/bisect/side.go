@@ -31,6 +31,8 @@ func (b blamed) isIn(c *record.Cell) bool {
 			return b.isInPackage(c)
 		}
 		return b.isInPackages(c)
+	case record.PinChange:
+		return b.isInRepository(c)
 	}
 	return c.ID == b.bisect.Bad.ID && b.isAfterGoodEnd(c)
 }
@@ -101,6 +103,22 @@ func (b blamed) isInPackage(c *record.Cell) bool {
 	return slices.ContainsFunc(versions, b.isBadRelease)
 }
 
+func (b blamed) isInRepository(c *record.Cell) bool {
+	if c.Env == nil || b.Moved == nil {
+		return false
+	}
+	return slices.ContainsFunc(c.Env.Resolved, func(p record.Package) bool {
+		switch {
+		case p.Name != b.Axis, p.Version == b.LastGood, p.Version == b.Moved.From:
+			return false
+		case p.Version == b.FirstBad, p.Version == b.Moved.To:
+			return true
+		}
+		// A branch only gains commits.
+		return p.Asked != "" && p.Asked == b.Moved.Ref && !p.Held && b.isAfterGoodEnd(c)
+	})
+}
+
 // versionsIn returns the versions of the blamed package that a result's steps got.
 func (b blamed) versionsIn(c *record.Cell) (versions []string) {
 	if c.Env == nil {
@@ -136,6 +154,9 @@ func (b blamed) isInPackages(c *record.Cell) bool {
 // isNoFurther reports whether one result that has the culprit is no further past it than another. A pass that is
 // further may have a fix, and so says nothing of the other.
 func (b blamed) isNoFurther(c, other *record.Cell) bool {
+	if b.Kind == record.PinChange { // hashes have no order
+		return c.Run <= other.Run || slices.Equal(b.versionsIn(c), b.versionsIn(other))
+	}
 	if own, others := b.versionsIn(c), b.versionsIn(other); own != nil && others != nil {
 		return b.compare(slices.MaxFunc(own, b.compare), slices.MaxFunc(others, b.compare)) <= 0
 	}

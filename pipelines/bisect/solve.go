@@ -3,6 +3,7 @@ package bisect
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"faultline/internal/conclude"
 	"faultline/internal/record"
@@ -19,7 +20,7 @@ func (b *Bisector) solve(ctx context.Context, req request, c *suspect.Case) erro
 	d := b.driverFor(req, c, prober, log)
 	var failedAt []record.Place
 	d.paid, failedAt = paidFor(c.Stored, req.past)
-	d.checkAxes(ctx, c)
+	d.checkFollowers(ctx, c)
 	d.dropUnavailable(ctx, c)
 	found, blamed, err := d.find(ctx, d.top, b.Confidence)
 	if err != nil {
@@ -29,30 +30,47 @@ func (b *Bisector) solve(ctx context.Context, req request, c *suspect.Case) erro
 		d.checkDevices(ctx)
 	}
 
-	findings := conclude.Findings{
-		Search:      d.discounted(found),
-		Unseparated: c.Unseparated(found),
-		Notes:       c.Notes,
-		Green:       d.green,
-		Baseline:    log.Baseline,
-		FailedAt:    failedAt,
-	}
+	below := &descent{driver: d, c: c, target: b.Confidence, confidence: found.Confidence}
 	for _, blame := range blamed {
-		if found.Stopped == nil && found.Outcome == record.Found {
-			blame = d.explain(ctx, c, blame, b.Confidence)
-		}
-		findings.Moves = append(findings.Moves, blame.WithRemedy(ctx))
+		blame.Move = blame.WithRemedy(ctx)
+		below.culprits = append(below.culprits, &level{Blame: blame})
 	}
-	findings.Tested = tested(c, req.past)
+	draw := func(stoppedBelow error) error {
+		found.Confidence = below.confidence
+		return b.draw(ctx, c, log, blamed, conclude.Findings{
+			Search:       d.discounted(found),
+			Moves:        below.moves(),
+			StoppedBelow: stoppedBelow,
+			Unseparated:  c.Unseparated(found),
+			Notes:        c.Notes,
+			Tested:       tested(c, req.past),
+			Green:        d.green,
+			Baseline:     log.Baseline,
+			FailedAt:     failedAt,
+		})
+	}
+	if found.Stopped == nil && found.Outcome == record.Found {
+		log.Settled = !slices.ContainsFunc(blamed, func(b suspect.Blame) bool { return !b.Pinpointed() })
+		// If the process is killed further down, this is what a report has. The error only repeats the argument.
+		below.store = func() { _ = draw(context.Canceled) }
+		for _, l := range below.culprits {
+			below.descend(ctx, l)
+		}
+	}
+	return errors.Join(draw(below.stopped), log.failure())
+}
+
+// draw stores the result that follows from the findings so far.
+func (b *Bisector) draw(ctx context.Context, c *suspect.Case, log *probeLog, blamed []suspect.Blame, findings conclude.Findings) (err error) {
 	log.Result, err = conclude.Draw(log.Result, findings)
-	log.Result.Skew = skewAcross(ctx, b.runner.Machine().Work.Client, log.Result, req.bad)
-	if len(log.Result.Culprits) > 0 && found.Stopped == nil {
+	log.Result.Skew = skewAcross(ctx, b.runner.Machine().Work.Client, log.Result, log.Bad)
+	if len(log.Result.Culprits) > 0 && findings.Search.Stopped == nil {
 		last := blamed[len(blamed)-1]
-		log.Result.LastGoodRerun = b.rerun(c, last, last.Passing, last.LastGood)
-		log.Result.FirstBadRerun = b.rerun(c, last, last.Failing, last.FirstBad)
+		log.Result.LastGoodRerun = b.rerun(ctx, c, last, last.Passing, last.LastGood)
+		log.Result.FirstBadRerun = b.rerun(ctx, c, last, last.Failing, last.FirstBad)
 	}
 	log.save()
-	return errors.Join(err, log.failure())
+	return err
 }
 
 func (b *Bisector) driverFor(req request, c *suspect.Case, prober prober, log *probeLog) *driver {

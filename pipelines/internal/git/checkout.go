@@ -12,25 +12,11 @@ import (
 	"github.com/google/renameio/v2"
 )
 
-// Tree is the files of a commit and of its submodules, with no .git.
+// Tree is the files of a commit and of its submodules, with no .git. A submodule that cannot be fetched is left empty,
+// and is tried again when the tree is next asked for.
 type Tree struct {
 	Dir        string // it is shared: do not write to it
 	Submodules []Submodule
-}
-
-// Checkout returns a folder with the commit's files and no .git. It is shared: do not write to it.
-// A submodule that cannot be fetched is left empty, and is tried again on the next call.
-func (r *Repo) Checkout(ctx context.Context, hash string) (string, error) {
-	tree, err := exporter{
-		parent: func() parent { return parentAt(r.url) },
-		fetch: func(_ context.Context, m Submodule, get func(*Repo) error) error {
-			if m.forbidden {
-				return errForbidden
-			}
-			return get(r.client.Open(m.url))
-		},
-	}.checkout(ctx, r, hash)
-	return tree.Dir, err
 }
 
 // TreeAt returns the project's files at a commit.
@@ -49,7 +35,10 @@ func (w *WorkTree) TreeAt(ctx context.Context, commit string) (tree Tree, err er
 
 // RemoteTree returns the files at a commit of the repository that Remote gives.
 func (w *WorkTree) RemoteTree(ctx context.Context, url, commit string) (Tree, error) {
-	repo := w.Remote(url)
+	return w.treeOf(ctx, w.Remote(url), commit)
+}
+
+func (w *WorkTree) treeOf(ctx context.Context, repo *Repo, commit string) (Tree, error) {
 	return exporter{parent: func() parent { return parentAt(repo.url) }, fetch: w.fromAnywhere}.checkout(ctx, repo, commit)
 }
 

@@ -80,7 +80,7 @@ func TestSubmoduleComesFromTheCloneOrItsRemote(t *testing.T) {
 	if _, err := repos[0].Between(ctx, pinned, unpushed); err != nil {
 		t.Errorf("the first of ReposOf is not the clone: %v", err)
 	}
-	if _, err := repos[1].Checkout(ctx, older); err != nil {
+	if _, err := checkOut(t, repos[1], older); err != nil {
 		t.Errorf("the second of ReposOf is not the remote with its password: %v", err)
 	}
 	if _, err := work.SubmoduleTree(ctx, m, strings.Repeat("a", 40)); !IsRefusal(err) || strings.Contains(err.Error(), "s3cret") {

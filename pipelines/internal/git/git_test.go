@@ -52,13 +52,20 @@ func TestRefs(t *testing.T) {
 	}
 }
 
+// checkOut returns the folder with a commit's files, for a project that has no clones of its own.
+func checkOut(t *testing.T, r *Repo, commit string) (string, error) {
+	work := &WorkTree{Client: r.client, Dir: t.TempDir()}
+	tree, err := work.treeOf(t.Context(), r, commit)
+	return tree.Dir, err
+}
+
 func TestURLIsNeverAnOption(t *testing.T) {
 	mark := filepath.Join(gittest.New(t).Dir, "ran")
 	for _, url := range []string{"--upload-pack=touch " + mark, "ext::touch " + mark, ""} {
 		if _, err := (Client{}).Open(url).Tags(t.Context()); err == nil {
 			t.Errorf("Tags(%q) succeeded", url)
 		}
-		if _, err := (Client{Cache: t.TempDir()}).Open(url).Checkout(t.Context(), strings.Repeat("a", 40)); err == nil {
+		if _, err := checkOut(t, (Client{Cache: t.TempDir()}).Open(url), strings.Repeat("a", 40)); err == nil {
 			t.Errorf("Checkout from %q succeeded", url)
 		}
 	}
@@ -76,7 +83,7 @@ func TestCheckoutIsSharedAndKept(t *testing.T) {
 	var group errgroup.Group
 	for range 4 {
 		group.Go(func() error {
-			dir, err := (Client{Cache: cache}).Open("file://"+up.Dir).Checkout(t.Context(), tip)
+			dir, err := checkOut(t, Client{Cache: cache}.Open("file://"+up.Dir), tip)
 			wantFile(t, dir, "dir/a", "2")
 			return err
 		})
@@ -88,13 +95,13 @@ func TestCheckoutIsSharedAndKept(t *testing.T) {
 	if _, err := repo.history(t.Context(), tip); err != nil {
 		t.Fatal(err)
 	}
-	if _, err := repo.Checkout(t.Context(), old); err != nil { // its contents come only now
+	if _, err := checkOut(t, repo, old); err != nil { // its contents come only now
 		t.Fatal(err)
 	}
 	if err := os.RemoveAll(up.Dir); err != nil {
 		t.Fatal(err)
 	}
-	dir, err := repo.Checkout(t.Context(), old)
+	dir, err := checkOut(t, repo, old)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -110,13 +117,13 @@ func TestSubmoduleIsTriedAgainAfterAnOutage(t *testing.T) {
 	hash := up.Commit("add lib", ".gitmodules", "[submodule \"lib\"]\npath = third/lib\nurl = ../lib\n")
 	repo := (Client{Cache: t.TempDir()}).Open(up.Dir)
 
-	if dir, err := repo.Checkout(t.Context(), hash); err != nil || !isDir(filepath.Join(dir, "third/lib")) {
+	if dir, err := checkOut(t, repo, hash); err != nil || !isDir(filepath.Join(dir, "third/lib")) {
 		t.Fatalf("without the submodule: %s, %v", dir, err)
 	}
 	if err := os.Rename(lib.Dir, filepath.Join(filepath.Dir(up.Dir), "lib")); err != nil {
 		t.Fatal(err)
 	}
-	dir, err := repo.Checkout(t.Context(), hash)
+	dir, err := checkOut(t, repo, hash)
 	if err != nil {
 		t.Fatal(err)
 	}

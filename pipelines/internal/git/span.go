@@ -3,6 +3,7 @@ package git
 import (
 	"bufio"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -29,6 +30,9 @@ type Span struct {
 	limits []string
 }
 
+// ErrUnrelated is of two commits that have no merge base.
+var ErrUnrelated = errors.New("no common history")
+
 // Between fetches the history of two commits, and returns what the second adds to the first.
 func (r *Repo) Between(ctx context.Context, older, newer string) (*Span, error) {
 	history, err := r.history(ctx, older, newer)
@@ -37,7 +41,7 @@ func (r *Repo) Between(ctx context.Context, older, newer string) (*Span, error) 
 	}
 	base, err := history.command().run(ctx, "merge-base", older, newer)
 	if err != nil && ctx.Err() == nil {
-		err = fmt.Errorf("%.12s and %.12s have no common history in %s; is it a shallow clone?", older, newer, r.URL())
+		err = fmt.Errorf("%.12s and %.12s have %w in %s; is it a shallow clone?", older, newer, ErrUnrelated, r.URL())
 	}
 	if err != nil {
 		return nil, err

@@ -65,7 +65,7 @@ func TestPickMergesAndLeavesOutWhatConflicts(t *testing.T) {
 	if err != nil || picked[1] != "" || picked[2] == "" {
 		t.Fatalf("Pick = %q, %v", picked, err)
 	}
-	dir, err := span.repo.Checkout(t.Context(), picked[0])
+	dir, err := checkOut(t, span.repo, picked[0])
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -111,7 +111,7 @@ func (c *commits) describe(ctx context.Context, m *conclude.Move, node int) {
 		_, m.PullRequest = links(c.site, commit.Hash, c.mergedBy(node).Subject)
 	}
 	if patch, err := c.span.Patch(ctx, commit, maxPinFiles); err == nil {
-		m.Pin = pinMove(patch)
+		m.Pin = git.Redact(pinDiff(patch))
 	}
 	if c.graph.Dormant[node] {
 		m.Notes = append(m.Notes, fmt.Sprintf("the commit %.12s changes nothing in the `paths` of %s", commit.Hash, c.name))
@@ -137,6 +137,8 @@ func (c *commits) DeadEnd(ctx context.Context, found search.Result, trail []reco
 		m.GaveUp = "the commits fail some of the time on both sides"
 	case !tested && !cutShort && m.Kind == record.PackageChange:
 		m.GaveUp = "no commit could be built and tested; `upstreams` can say how to install one"
+	case !tested && !cutShort && m.Kind == record.PinChange:
+		m.GaveUp = "no commit could be tested"
 	case !tested && !cutShort:
 		m.GaveUp = "no commit could be tested; a script finds one's files in $" + matrix.Variable(c.name+".src")
 	case outcome == record.Found && c.outside(found.Culprits[0].Candidates[0]):

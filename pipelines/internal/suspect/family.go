@@ -131,11 +131,7 @@ func (f *family) Steps() []Step {
 
 // Apply also serves the searches inside the family, whose values are other releases or commits.
 func (f *family) Apply(step Step, spec *cell.ProbeSpec) {
-	env := spec.PinnedEnv()
-	if env.Resolved == nil && f.unmoved != nil {
-		env.Resolved = f.unmoved
-		env.Indexes = cmp.Or(f.c.Stored.Bad.Env, &record.Env{}).Indexes
-	}
+	f.c.keepFloating(spec, f.unmoved)
 	lead := f.lead().Name
 	if !f.source.hasCommit(step[lead]) {
 		for _, m := range f.members {

@@ -41,9 +41,12 @@ func (s *packageSource) hold(release record.Hold, commit string) record.Hold {
 	return release
 }
 
-func (r *packageReleases) upstream() matrix.Upstream {
-	return *cmp.Or(r.family.c.Runner.File.Upstream(r.name), &matrix.Upstream{})
+// upstream returns what the matrix file says of a package's source, which may be nothing.
+func (c *Case) upstream(name string) matrix.Upstream {
+	return *cmp.Or(c.Runner.File.Upstream(name), &matrix.Upstream{})
 }
+
+func (r *packageReleases) upstream() matrix.Upstream { return r.family.c.upstream(r.name) }
 
 // Refines is true if a commit can be built: by the user's script, or by pip.
 func (r *packageReleases) Refines(record.Culprit) bool {
@@ -120,7 +123,7 @@ func (r *packageReleases) origins(ctx context.Context, m *conclude.Move) (good, 
 
 // revision returns the commit or the tag of a release. A commit in its metadata is surer than any tag.
 func (r *packageReleases) revision(tags []string, format matrix.TagFormat, release, inMetadata string) (string, error) {
-	if abbreviatedHash.MatchString(inMetadata) || format == "" && slices.Contains(tags, inMetadata) {
+	if record.IsHash(inMetadata) || format == "" && slices.Contains(tags, inMetadata) {
 		return inMetadata, nil
 	}
 	release, _, _ = strings.Cut(release, "=") // a conda build
@@ -143,14 +146,12 @@ func (r *packageReleases) revision(tags []string, format matrix.TagFormat, relea
 
 // presumed returns a release's revision as far as it is known without its repository, or "".
 func presumed(format matrix.TagFormat, release string, origin releases.Origin) string {
-	if format == "" || abbreviatedHash.MatchString(origin.Revision) {
+	if format == "" || record.IsHash(origin.Revision) {
 		return origin.Revision
 	}
 	release, _, _ = strings.Cut(release, "=")
 	return format.Tag(release)
 }
-
-var abbreviatedHash = regexp.MustCompile(`^[0-9a-f]{7,64}$`)
 
 // WithSource returns a package's change with its repository, and with the likeliest commits if none was found by probes.
 func (b Blame) WithSource(ctx context.Context) Blame {

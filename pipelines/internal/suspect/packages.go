@@ -1,6 +1,7 @@
 package suspect
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -35,14 +36,15 @@ type drift struct {
 
 func findPackages(_ context.Context, c *Case) {
 	findNamedPackages(c)
-	good, bad, known := c.environments()
-	// Two cells of one run differ in their axes, and all else follows from that.
-	if !known || good.Engine != bad.Engine || c.Stored.Good.Run == c.Stored.Bad.Run {
+	good, bad, ok := c.comparableRuns()
+	if !ok {
 		return
 	}
 	old, now := record.PackageLists(good, bad)
 	for _, name := range c.Stored.Unavailable {
-		c.Notes = append(c.Notes, name+" can no longer be had as the good end had it, so no probe could take it back")
+		if !record.IsRepository(name) {
+			c.Notes = append(c.Notes, name+" can no longer be had as the good end had it, so no probe could take it back")
+		}
 	}
 	d := &drift{c: c, good: withPackages(good, old), bad: withPackages(bad, now)}
 	moves := c.holdable(old, now)
@@ -54,35 +56,52 @@ func findPackages(_ context.Context, c *Case) {
 	}
 	moves = d.takesBack(moves)
 	if !c.axesCleared && !slices.ContainsFunc(moves, c.isApartFromAxes) {
-		c.withAxes = moves
+		c.followers = append(c.followers, moves...)
 		return
 	}
 	d.line = line{name: c.freeName("packages"), kind: record.PackageChange, values: []string{oldPackages, newPackages}}
 	c.Add(d)
 }
 
-// HasPackagesWithAxes reports whether packages are no suspects only because they moved just as an axis did.
-func (c *Case) HasPackagesWithAxes() bool {
-	return len(c.withAxes) > 0
+// HasFollowers reports whether something that moved is no suspect only because it seems to follow one: a package that
+// moved just as an axis did, or a pin.
+func (c *Case) HasFollowers() bool {
+	return len(c.followers) > 0
 }
 
-// ClearAxes reports whether a probe of the good end shows that such a likeness was chance: the axis went back and the
-// package did not. From then on, Find suspects the packages too.
-func (c *Case) ClearAxes() bool {
+// SuspectFollowers reports whether a probe of the good end shows otherwise: the suspects went back, and a follower did
+// not. From then on, Find suspects that too.
+func (c *Case) SuspectFollowers() bool {
 	probed, known := c.Runner.State.ProbePackages(c.Key, cell.ProbeSpec{Values: c.Values(c.GoodEnd())}.Key())
 	got := record.ByName(probed)
-	c.axesCleared = known && slices.ContainsFunc(c.withAxes, func(m record.PackageMove) bool {
-		return !slices.ContainsFunc(got[m.Name], func(p record.Package) bool { return p.Version == m.From().Version })
-	})
-	return c.axesCleared
+	for _, m := range c.followers {
+		wentBack := slices.ContainsFunc(got[m.Name], func(p record.Package) bool { return p.Version == m.From().Version })
+		switch {
+		case !known || wentBack:
+		case record.IsRepository(m.Name):
+			c.strayPins = append(c.strayPins, m.Name)
+		default:
+			c.axesCleared = true
+		}
+	}
+	return c.axesCleared || len(c.strayPins) > 0
 }
 
-// HasDriftedPackages reports whether the suspects are packages that moved between two runs.
+// HasDriftedPackages reports whether some suspects are packages or repositories that moved between two runs.
 func (c *Case) HasDriftedPackages() bool {
-	return slices.ContainsFunc(c.suspects, func(s Suspect) bool {
-		f, isFamily := s.(*family)
-		return isFamily && !f.isNamed
+	return len(c.Stored.BadHolds) == 0 && slices.ContainsFunc(c.suspects, func(s Suspect) bool {
+		_, isFamily := s.(*family)
+		return isFamily || IsPin(s)
 	})
+}
+
+// keepFloating holds all that floats in a probe as a run had it, unless another suspect has done so.
+func (c *Case) keepFloating(spec *cell.ProbeSpec, got []record.Package) {
+	env := spec.PinnedEnv()
+	if env.Resolved == nil && got != nil {
+		env.Resolved = got
+		env.Indexes = cmp.Or(c.Stored.Bad.Env, &record.Env{}).Indexes
+	}
 }
 
 func withPackages(env *record.Env, packages []record.Package) *record.Env {
@@ -91,10 +110,13 @@ func withPackages(env *record.Env, packages []record.Package) *record.Env {
 	return env
 }
 
-// holdable returns the moves that a probe can take back. A package that came or went is moved by what pulls it in.
+// holdable returns the moves of packages that a probe can take back. A package that came or went is moved by what pulls it in.
 func (c *Case) holdable(old, now []record.Package) []record.PackageMove {
 	return slices.DeleteFunc(record.ComparePackages(old, now), func(m record.PackageMove) bool {
-		if m.InImage() || len(m.Old) == 0 || slices.Contains(c.Stored.Unavailable, m.Name) {
+		if record.IsRepository(m.Name) || slices.Contains(c.Stored.Unavailable, m.Name) {
+			return true
+		}
+		if m.InImage() || len(m.Old) == 0 {
 			return true
 		}
 		return len(m.New) == 0 && !c.mayHaveFailedToInstall(m.From())
@@ -158,7 +180,8 @@ func (d *drift) Apply(at Step, spec *cell.ProbeSpec) {
 func (d *drift) Moves(_ context.Context, in Interval) []conclude.Move {
 	m := d.move(in)
 	m.Coarse = true
-	m.Changes = record.DiffPackages(&d.c.Stored.Good, &d.c.Stored.Bad)
+	isPin := func(change record.Change) bool { return change.Kind == record.PinChange }
+	m.Changes = slices.DeleteFunc(record.DiffPackages(&d.c.Stored.Good, &d.c.Stored.Bad), isPin)
 	return []conclude.Move{m}
 }
 
@@ -194,6 +217,10 @@ func findNamedPackages(c *Case) {
 		m := record.PackageMove{Name: bad.Name}
 		m.Old = []record.Package{{Name: good.Name, Version: good.Version}}
 		m.New = []record.Package{{Name: bad.Name, Version: bad.Version}}
+		if record.IsRepository(m.Name) {
+			c.Add(c.newPin(checkoutMove{m.Old[0], m.New[0]}, nil, c.has))
+			continue
+		}
 		c.Add(&family{c: c, members: []record.PackageMove{m}, mode: record.Require, isNamed: true})
 	}
 }

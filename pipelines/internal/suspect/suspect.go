@@ -20,6 +20,7 @@ var finders = []func(context.Context, *Case){
 	findAxes,
 	findProject,
 	findImage,
+	findBranches,
 	findPackages,
 }
 
@@ -66,15 +67,17 @@ type Case struct {
 
 	redefined bool // a change to the matrix file has reached the ends since the good one ran
 
-	withAxes    []record.PackageMove // taken to be set by the axes that they moved with
-	axesCleared bool                 // a probe has shown otherwise
+	followers []record.PackageMove // no suspects, since they are taken to go back with one
+	// What a probe has shown otherwise of:
+	axesCleared bool     // the packages that moved just as an axis did
+	strayPins   []string // these repositories
 }
 
 // Find fills the case's Set with all that differs between its Ends.
 func (c *Case) Find(ctx context.Context) {
 	c.Set = Set{Ends: c.Ends}
 	c.Notes = nil
-	c.withAxes = nil
+	c.followers = nil
 	c.redefined = c.wasRedefined(ctx)
 	for _, find := range finders {
 		find(ctx, c)
@@ -86,6 +89,13 @@ func (c *Case) environments() (good, bad *record.Env, known bool) {
 	good = c.Stored.Good.Env
 	bad = c.Stored.Bad.Env
 	return good, bad, good != nil && bad != nil
+}
+
+// comparableRuns returns what the ends ran on, if their packages may differ by themselves. Two cells of one run differ in
+// their axes, and all else follows from that.
+func (c *Case) comparableRuns() (good, bad *record.Env, ok bool) {
+	good, bad, known := c.environments()
+	return good, bad, known && good.Engine == bad.Engine && c.Stored.Good.Run != c.Stored.Bad.Run
 }
 
 // freeName keeps a suspect's name apart from that of an axis.

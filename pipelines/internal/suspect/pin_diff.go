@@ -9,11 +9,13 @@ import (
 // pinned matches a version, a date or a hash.
 var pinned = regexp.MustCompile(`\b(?:[0-9a-f]{7,64}|v?\d+(?:[._-][0-9A-Za-z]+)*\.\d[0-9A-Za-z._-]*|\d{4}-\d\d-\d\d)\b`)
 
+var fullHashInText = regexp.MustCompile(`\b[0-9a-f]{40}\b`)
+
 // A commit that moves a pin is small.
 const maxPinFiles, maxPinLines = 8, 40
 
-// pinMove returns the changed lines of a patch that changes nothing but versions and hashes, or "".
-func pinMove(patch string) string {
+// pinDiff returns the changed lines of a patch that changes nothing but versions and hashes, or "".
+func pinDiff(patch string) string {
 	var shown, removed, added []string
 	var file string
 	for line := range strings.Lines(patch) {

@@ -2,7 +2,7 @@ package suspect
 
 import "testing"
 
-func TestPinMove(t *testing.T) {
+func TestPinDiff(t *testing.T) {
 	const head = "diff --git f f\nindex 1..2 100644\n--- f\n+++ f\n@@ -1 +1 @@\n"
 	for change, isPin := range map[string]bool{
 		"-\"version\": \"2.5.0\",\n+\"version\": \"2.7.0-rc2\",":                       true,
@@ -19,8 +19,8 @@ func TestPinMove(t *testing.T) {
 		if isPin {
 			want = "f\n" + change
 		}
-		if got := pinMove(head + change + "\n"); got != want {
-			t.Errorf("pinMove(%q) = %q", change, got)
+		if got := pinDiff(head + change + "\n"); got != want {
+			t.Errorf("pinDiff(%q) = %q", change, got)
 		}
 	}
 }
