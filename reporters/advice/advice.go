@@ -46,10 +46,13 @@ func command(r *record.Rerun) string {
 		words = []string{"repro", r.Cell, "--from", r.From}
 	}
 	line := r.Command + " " + shell.Join(words...)
-	if r.Commit != "" {
-		return shell.Join("git", "switch", "--detach", r.Commit) + " && " + line
+	if r.Commit == "" {
+		return line
 	}
-	return line
+	if r.Submodules {
+		line = "git submodule update --init --recursive && " + line
+	}
+	return shell.Join("git", "switch", "--detach", r.Commit) + " && " + line
 }
 
 func remedy(edit *record.Edit) string {

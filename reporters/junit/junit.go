@@ -174,6 +174,9 @@ func spell(facts []view.Fact) string {
 	var lines []string
 	for _, f := range facts {
 		lines = append(lines, f.Name+": "+f.Text)
+		if f.URL != "" && f.URL != f.Text {
+			lines = append(lines, "  "+f.URL)
+		}
 	}
 	return strings.Join(lines, "\n")
 }

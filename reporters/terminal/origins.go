@@ -5,6 +5,7 @@ import (
 	"io"
 
 	"faultline/internal/record"
+	"faultline/reporters/internal/text"
 	"faultline/reporters/internal/view"
 )
 
@@ -20,7 +21,7 @@ func Origins(w io.Writer, origins []record.Origin, o Options) error {
 			verb = "pins"
 		}
 		source := cmp.Or(origin.Repository, origin.Name, "an unnamed repository")
-		p.line("  ", verb, " ", source, " at ", view.Short(origin.Revision), "  ", p.dim("("+origin.File+")"))
+		p.line("  ", verb, " ", text.Line(source+" at "+view.Short(origin.Revision)), "  ", p.dim("("+origin.File+")"))
 	}
 	if len(origins) > 0 {
 		p.line()

@@ -25,7 +25,7 @@ func Headline(b *record.Bisect) string {
 		if len(b.Culprits) == 1 {
 			return found(b.Culprits[0]) + because(b.Culprits[0])
 		}
-		return "The failure needs these together: " + moves(b.Culprits)
+		return "The failure needs these together: " + withBecause(b.Culprits)
 	case record.Range:
 		if len(b.Culprits) == 0 && b.Withdrawn != nil {
 			return "No culprit: the one that was named no longer holds"
@@ -52,13 +52,6 @@ func Headline(b *record.Bisect) string {
 		return "Flaky at both ends: no change is to blame"
 	}
 	return "The bisect ended as " + string(b.Outcome)
-}
-
-func because(c record.Culprit) string {
-	if len(c.Because) == 0 {
-		return ""
-	}
-	return ", because of " + moves(c.Because)
 }
 
 func found(c record.Culprit) string {
@@ -149,6 +142,7 @@ func facts(all ...Fact) []Fact {
 func BisectFacts(b *record.Bisect) []Fact {
 	var all []Fact
 	for _, c := range First(b.Culprits, maxCulprits) {
+		all = append(all, chainFact(c))
 		all = append(all, culpritFacts(c)...)
 	}
 	all = append(all, skewFacts(b)...)

@@ -73,7 +73,7 @@ func Lines(b *record.Bisect) []Line {
 		releases := releases(c)
 		probes := map[string][]record.ProbeResult{}
 		var commits []string
-		for _, p := range b.Trail {
+		for _, p := range ownLevel(b.Trail, c) {
 			name, ok := p.Values[c.Axis]
 			if !ok || explainedByAnother(b, c, p) || isOfOtherPackages(b, c, p) {
 				continue
@@ -83,19 +83,16 @@ func Lines(b *record.Bisect) []Line {
 			}
 			probes[name] = append(probes[name], p.Result)
 		}
+		sortBySide(commits, probes, c)
+		if isPin(c) && len(releases) == 2 { // its two ends are commits too
+			commits = slices.Concat(releases[:1], commits, releases[1:])
+			lines = append(lines, Line{c.Axis, stops(commits, probes, []string{c.Commit}, !c.Fix)})
+			continue
+		}
 		if len(releases) > 1 {
 			lines = append(lines, Line{c.Axis, stops(releases, probes, append([]string{c.FirstBad}, c.AlsoFirstBad...), b.Outcome == record.Found)})
 		}
 		if len(commits) > 0 {
-			// History is a graph, so commits are put in order only by what they showed.
-			side := func(name string) int {
-				rank := 2 * Severity(Stop{Probes: probes[name]}.Status())
-				if name == c.Commit && !c.Fix {
-					rank--
-				}
-				return rank
-			}
-			slices.SortStableFunc(commits, func(x, y string) int { return side(x) - side(y) })
 			lines = append(lines, Line{c.Axis + " commits", stops(commits, probes, []string{c.Commit}, !c.Fix)})
 		}
 	}
@@ -105,12 +102,34 @@ func Lines(b *record.Bisect) []Line {
 	return lines
 }
 
+// sortBySide puts commits in order only by what they showed, since history is a graph.
+func sortBySide(commits []string, probes map[string][]record.ProbeResult, c record.Culprit) {
+	side := func(name string) int {
+		rank := 2 * Severity(Stop{Probes: probes[name]}.Status())
+		if name == c.Commit && !c.Fix {
+			rank--
+		}
+		return rank
+	}
+	slices.SortStableFunc(commits, func(x, y string) int { return side(x) - side(y) })
+}
+
 // withCauses returns culprits, each followed by those inside it.
 func withCauses(culprits []record.Culprit) (all []record.Culprit) {
 	for _, c := range culprits {
 		all = append(append(all, c), withCauses(c.Because)...)
 	}
 	return all
+}
+
+// ownLevel leaves out the probes that held more or less than those in which a pin was searched.
+func ownLevel(trail []record.Probe, c record.Culprit) []record.Probe {
+	first := slices.IndexFunc(trail, func(p record.Probe) bool { return p.Values[c.Axis] == c.FirstBad })
+	if c.Kind != record.PinChange || first < 0 {
+		return trail
+	}
+	anyValue := func(_, _ string) bool { return true }
+	return slices.DeleteFunc(slices.Clone(trail), func(p record.Probe) bool { return !maps.EqualFunc(p.Values, trail[first].Values, anyValue) })
 }
 
 // withBuilds names the first bad release of a conda package as its probes do.
@@ -154,7 +173,7 @@ func explainedByAnother(b *record.Bisect, c record.Culprit, p record.Probe) bool
 func goodSide(c record.Culprit, name string) bool {
 	line := releases(c)
 	if i := slices.Index(line, name); i >= 0 {
-		return i <= slices.Index(line, c.LastGood)
+		return i == 0 || i <= slices.Index(line, c.LastGood) // a pin's line has only its ends
 	}
 	return Short(name) != name || (version.Compare(name, c.LastGood) <= 0) != c.Fix
 }
