@@ -156,8 +156,7 @@ func twoNights(t *testing.T, engine string, tool tool) {
 	var environ []string
 	if engine == "podman" {
 		matrix += "    caches: [sbt]\n    image: " + toolsImage(t) + "\n"
-		// A proxy on this machine gives containers its network, and so the server. Nothing is sent through it.
-		environ = []string{"ALL_PROXY=" + server.URL, "NO_PROXY=*", "no_proxy=*"}
+		environ = hostNetwork(server.URL)
 	}
 	files["matrix.yaml"] = matrix + "    test: |" + indented("\n"+tool.script) + "\n"
 	n := newNights(t, files, environ...)
@@ -170,6 +169,12 @@ func twoNights(t *testing.T, engine string, tool tool) {
 		t.Errorf("lib is pulled in by %q", via)
 	}
 	n.pullRequest(record.Passed)
+}
+
+// hostNetwork returns a proxy on this machine, which gives containers its network, and so the test's server. Nothing is
+// sent through it.
+func hostNetwork(serverURL string) []string {
+	return []string{"ALL_PROXY=" + serverURL, "NO_PROXY=*", "no_proxy=*"}
 }
 
 // indented makes a script's lines those of an example's step.
@@ -188,7 +193,7 @@ func toolsImage(t *testing.T) string {
 	return toolsImageName
 }
 
-const toolsImageName = "localhost/faultline-tools:1"
+const toolsImageName = "localhost/faultline-tools:2"
 
 var buildToolsImage = sync.OnceValue(func() error {
 	if out, err := exec.Command("sh", "testdata/tools-image.sh", toolsImageName).CombinedOutput(); err != nil {

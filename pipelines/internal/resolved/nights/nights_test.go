@@ -25,6 +25,7 @@ type nights struct {
 	engine  string
 	environ []string // added to the test's own
 	search  app.Search
+	onEvent func(app.Event)
 }
 
 func newNights(t *testing.T, files map[string]string, environ ...string) *nights {
@@ -48,6 +49,7 @@ func (n *nights) open() *app.Project {
 	project, err := app.Open(app.Config{
 		File:    filepath.Join(n.Dir, "matrix.yaml"),
 		State:   n.state,
+		Events:  n.onEvent,
 		Environ: slices.Concat(os.Environ(), []string{"GIT_ALLOW_PROTOCOL=file"}, n.environ),
 	})
 	if err != nil {

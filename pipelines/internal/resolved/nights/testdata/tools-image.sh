@@ -1,5 +1,5 @@
 #!/bin/sh
-# Makes an image with Debian's pip and Maven, and this machine's uv, micromamba, Gradle and sbt, unless it is there.
+# Makes an image with Debian's pip, Maven, git and curl, and this machine's uv, micromamba, Gradle and sbt, unless it is there.
 # Usage: tools-image.sh NAME. Gradle and sbt must be conda-forge's, in one prefix, as .ci/run installs them.
 set -eu
 ! podman image exists "$1" || exit 0
@@ -12,7 +12,7 @@ cp -L "$(command -v uv)" "$(command -v micromamba)" "$context"
 podman build --pull-never --network host --layers=false --tag "$1" --file - "$context" <<IMAGE
 FROM localhost/debian:12
 RUN mkdir -p /usr/share/man/man1 && apt-get update -qq && \
-    apt-get install -y -qq --no-install-recommends python3-pip maven default-jdk-headless
+    apt-get install -y -qq --no-install-recommends python3-pip maven default-jdk-headless git curl
 COPY prefix $prefix
 COPY uv micromamba /usr/local/bin/
 ENV PATH=/usr/local/bin:/usr/bin:/bin:$prefix/bin
