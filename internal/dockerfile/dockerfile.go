@@ -18,6 +18,8 @@ type File struct {
 	Globals []instructions.ArgCommand // the ARGs before the first FROM, which are the only ones that a FROM sees
 	Stages  []instructions.Stage      // at least one
 	lexer   *shell.Lex
+	text    string
+	nodes   []*parser.Node // every instruction
 }
 
 // Only these instructions are read. The others may have flags that BuildKit refuses and the builder takes, such as
@@ -30,6 +32,7 @@ func Parse(text string) (*File, error) {
 	if err != nil {
 		return nil, withLine(err)
 	}
+	nodes := slices.Clone(tree.AST.Children)
 	tree.AST.Children = slices.DeleteFunc(tree.AST.Children, func(n *parser.Node) bool {
 		return !slices.Contains(wanted, strings.ToUpper(n.Value))
 	})
@@ -41,7 +44,7 @@ func Parse(text string) (*File, error) {
 	if len(stages) == 0 {
 		return nil, errors.New("it has no FROM line")
 	}
-	return &File{Globals: globals, Stages: stages, lexer: shell.NewLex(tree.EscapeToken)}, nil
+	return &File{Globals: globals, Stages: stages, lexer: shell.NewLex(tree.EscapeToken), text: text, nodes: nodes}, nil
 }
 
 // withLine adds the line number, which BuildKit keeps out of most of its messages.
@@ -60,9 +63,8 @@ var builderArgs = []string{
 	"TARGETPLATFORM=$", "TARGETOS=$", "TARGETARCH=$", "TARGETVARIANT=$",
 }
 
-// Images returns the images that the stages start from, given the build's arguments. It leaves out a name that only
-// the builder can work out, and one that does not expand, which the build reports.
-func (f *File) Images(args map[string]string) []string {
+// expander returns what fills the build's arguments into a word of a FROM.
+func (f *File) expander(args map[string]string) func(word string) string {
 	env := slices.Clone(builderArgs)
 	expand := func(word string) string {
 		expanded, _, _ := f.lexer.ProcessWord(word, shell.EnvsFromSlice(env))
@@ -77,14 +79,16 @@ func (f *File) Images(args map[string]string) []string {
 			}
 		}
 	}
-	var images []string
-	notImages := []string{"", "scratch"}
-	for _, stage := range f.Stages {
-		base := expand(stage.BaseName)
-		if !slices.Contains(notImages, strings.ToLower(base)) && !strings.Contains(base, "$") {
-			images = append(images, base)
+	return expand
+}
+
+// Images returns the images that the stages start from, given the build's arguments. It leaves out a name that only
+// the builder can work out, and one that does not expand, which the build reports.
+func (f *File) Images(args map[string]string) (images []string) {
+	for _, u := range f.uses(f.expander(args)) {
+		if isFrom(u.node) && f.isImage(u) {
+			images = append(images, u.name)
 		}
-		notImages = append(notImages, stage.Name)
 	}
 	return images
 }

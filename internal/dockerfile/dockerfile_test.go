@@ -14,6 +14,8 @@ func FuzzParse(f *testing.F) {
 			return
 		}
 		file.ChoosesImage("A")
+		file.Parents(nil, "")
+		file.Rewrite(nil, map[string]string{"a": "b"}, "ARG C")
 		images := file.Images(map[string]string{"A": "a"})
 		if len(images) > len(file.Stages) || slices.Contains(images, "") {
 			t.Errorf("%d stages start from %q", len(file.Stages), images)

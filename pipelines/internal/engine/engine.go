@@ -66,13 +66,23 @@ type Image struct {
 	Refresh    bool   // as Pull for a Ref, but the image that is here will do if that fails
 	Origin     string // where the Dockerfile is in the project, which names it from run to run
 	Generation string // of a Dockerfile: no layer of another generation is taken from a cache
+	// From holds some of a Dockerfile's Parents at a digest, by their Ref. PinnedDockerfile writes them in.
+	From map[string]string
+	// Parent says that a Dockerfile is built on this Ref. Base must give the image that the builder would take, or fail.
+	Parent bool
 }
 
 // Base is an image that is ready to run.
 type Base struct {
 	Snapshot
 	Key    string // changes when the image does
-	Digest string // a Ref that gives exactly this image
+	Digest string // a Ref that gives exactly this image. Of a Dockerfile, it holds only on this machine, and may be ""
+	// Contents is a hash of a Dockerfile's image: of its settings, and of its files without their times and without those
+	// that are Volatile. It is the same on every machine whose build got the same things, and then serves as the Key.
+	Contents string
+	Env      []string // the image's variables, as NAME=VALUE
+	// From has the digest of each of a Dockerfile's Parents, by its Ref. The sandbox sets it.
+	From map[string]string
 	// Built is when a Dockerfile's image was built, if it is known to come from a cache.
 	Built time.Time
 	// NotPulled says why Refresh left an image as it was.

@@ -31,13 +31,13 @@ func (c client) refresh(ctx context.Context, image engine.Image, here imageInfo)
 	return info, nil
 }
 
-// dockerfile returns the path of the Dockerfile to build. That of a refreshed image is a copy in dir.
+// dockerfile returns the path of the Dockerfile to build. That of a pinned image is a copy in dir.
 func dockerfile(image engine.Image, dir string) (string, error) {
 	original := filepath.Join(image.Context, image.Dockerfile)
-	if image.Generation == "" {
+	if !image.IsPinned() {
 		return original, nil
 	}
-	text, err := image.RefreshedDockerfile()
+	text, err := image.PinnedDockerfile()
 	if err != nil {
 		return "", err
 	}

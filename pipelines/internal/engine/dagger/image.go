@@ -104,8 +104,8 @@ func (d *dagger) build(ctx context.Context, image engine.Image, log io.Writer) (
 		opts.Secrets = append(opts.Secrets, d.client.SetSecret(name, d.Env.Get(name)))
 	}
 	buildContext := d.client.Host().Directory(image.Context, sdk.HostDirectoryOpts{NoCache: true})
-	if image.Generation != "" {
-		text, err := image.RefreshedDockerfile()
+	if image.IsPinned() {
+		text, err := image.PinnedDockerfile()
 		if err != nil {
 			return nil, "", err
 		}
