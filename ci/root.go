@@ -20,7 +20,7 @@ import (
 var release string
 
 func (p *program) root() *cobra.Command {
-	root := p.runCommand()
+	root := p.traced(p.runCommand())
 	root.Use = "faultline"
 	root.Version = versionName()
 	root.Short = "Run examples across a matrix of versions, and find what broke them"
@@ -33,10 +33,10 @@ func (p *program) root() *cobra.Command {
 	flags.StringVar(&p.state, "state", "", "the state folder (default .faultline beside the matrix file)")
 	flags.BoolVar(&p.json, "json", false, "print one JSON document; progress and errors go to standard error")
 	root.AddCommand(
-		p.runCommand(),
+		p.traced(p.runCommand()),
 		p.planCommand(),
-		p.bisectCommand(),
-		p.reproCommand(),
+		p.traced(p.bisectCommand()),
+		p.traced(p.reproCommand()),
 		p.reportCommand(),
 		p.explainCommand(),
 		p.inspectCommand(),

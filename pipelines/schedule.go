@@ -16,6 +16,7 @@ import (
 	"faultline/internal/state"
 	"faultline/pipelines/internal/cell"
 	"faultline/pipelines/internal/sandbox"
+	"faultline/pipelines/internal/tracing"
 )
 
 // Job is a cell of a run.
@@ -55,6 +56,10 @@ func (r *Runner) Run(ctx context.Context, run *record.Run, jobs []Job) error {
 	}
 	errs := make([]error, len(jobs))
 	r.schedule(ctx, filepath.Join("runs", run.ID), jobs, func(i int, result record.Cell) {
+		if result.Status == "" {
+			run.Cells[i].Log = result.Log
+			return
+		}
 		result.Shard = jobs[i].Shard
 		errs[i] = journal.Add(&result)
 		if r.Export != "" {
@@ -103,7 +108,7 @@ func (r *Runner) begin(ctx context.Context, run *record.Run, jobs []Job) {
 	}
 }
 
-// schedule calls done with each result, from many goroutines.
+// schedule calls done with each result, from many goroutines. That of a cell that was interrupted has no status.
 func (r *Runner) schedule(ctx context.Context, folder string, jobs []Job, done func(int, record.Cell)) {
 	groups := r.twins(jobs)
 	// The longest go first, so that the run does not end on one of them alone.
@@ -124,13 +129,16 @@ func (r *Runner) schedule(ctx context.Context, folder string, jobs []Job, done f
 			break
 		}
 		workers.Go(func() error {
-			job := jobs[group[0]]
-			result := r.machine.Run(ctx, job.Cell, cell.Pins(job.Pins), folder)
-			if result.Status == "" { // it was interrupted
-				return nil
-			}
+			var result record.Cell
 			for _, i := range group {
-				done(i, allow(jobs[i].Cell, result))
+				job := jobs[i]
+				ctx, span := tracing.StartCell(ctx, r.machine.Secrets, job.Cell.String())
+				if i == group[0] { // its twins share the result
+					result = r.machine.Run(ctx, job.Cell, cell.Pins(job.Pins), folder)
+				}
+				own := allow(job.Cell, result)
+				span.End(own)
+				done(i, own)
 			}
 			return nil
 		})

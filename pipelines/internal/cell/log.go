@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"faultline/internal/panics"
+	"faultline/pipelines/internal/tracing"
 )
 
 // cellLog is one file for all the steps and attempts of a cell. It knows where the present step began, so
@@ -21,6 +22,7 @@ type cellLog struct {
 	linesBefore int64
 	midLine     bool
 	err         error
+	span        *tracing.Step // of the present step, if one is running
 }
 
 // logged runs work with the cell's log open. A log that could not be written is the infrastructure's fault.
@@ -59,6 +61,9 @@ func (t *Trial) logged(work func() error) error {
 func (l *cellLog) Write(p []byte) (int, error) {
 	n, err := l.file.Write(p)
 	_, _ = counter{l}.Write(p[:n])
+	if l.span != nil {
+		l.span.Print(p[:n])
+	}
 	if err != nil {
 		l.err = err
 	}

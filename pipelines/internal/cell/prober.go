@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"faultline/internal/record"
+	"faultline/pipelines/internal/tracing"
 )
 
 // maxBuilds is how many builds are kept on the disk for probes that may be repeated.
@@ -54,6 +55,18 @@ func (p *Probed) noteLack(lack lacking, holds []record.Hold) {
 
 // Probe tests one cell between the ends. A cell that cannot be tested is `skipped`. An error is the infrastructure's.
 func (p *Prober) Probe(ctx context.Context, spec ProbeSpec) (Probed, error) {
+	ctx, span := tracing.StartProbe(ctx, p.Machine.Secrets, p.Ends.Cell(spec).Example.Name, spec.Values)
+	result, err := p.probe(ctx, spec)
+	traced := result.Cell
+	if err != nil && ctx.Err() == nil {
+		traced.Status = record.Error
+		traced.Reason = err.Error()
+	}
+	span.End(traced)
+	return result, err
+}
+
+func (p *Prober) probe(ctx context.Context, spec ProbeSpec) (Probed, error) {
 	cell := p.Ends.Cell(spec)
 	trial, err := p.trial(ctx, spec)
 	if err != nil {

@@ -22,6 +22,7 @@ func (t *Trial) noteImage(base *engine.Base) {
 
 // noteCached says that a step did not run for this cell. It ran in this run if ran is zero.
 func (t *Trial) noteCached(step string, ran time.Time) {
+	t.log.span.MarkCached()
 	if ran.IsZero() {
 		t.log.say("cached")
 		return

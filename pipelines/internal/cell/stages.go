@@ -102,7 +102,7 @@ func ImageOf(spec *matrix.Spec) engine.Image {
 	return image
 }
 
-func (t *Trial) image(ctx context.Context) (*sandbox.Layer, error) {
+func (t *Trial) image(ctx context.Context) (_ *sandbox.Layer, err error) {
 	var image engine.Image
 	if t.box.Engine.Traits().Images {
 		image = ImageOf(t.spec)
@@ -113,7 +113,9 @@ func (t *Trial) image(ctx context.Context) (*sandbox.Layer, error) {
 			image.Dockerfile = t.source.dockerfile
 			t.env.Image = "dockerfile:" + sandbox.Hash(t.source.hash, image.Dockerfile, t.spec.Args, image.Platform)
 		}
-		t.begin(record.StageImage, t.spec.Image)
+		var end func(*error)
+		ctx, end = t.begin(ctx, record.StageImage, t.spec.Image)
+		defer end(&err)
 	} else {
 		t.env.OS = host.ThisOS().String()
 	}
@@ -139,7 +141,7 @@ func (t *Trial) pinnedOr(ctx context.Context, image engine.Image) (*engine.Base,
 	return t.box.Base(ctx, image, t.spec.Timeout, t.log)
 }
 
-func (t *Trial) toolchain(ctx context.Context, base *sandbox.Layer, step string, specs []string) (*sandbox.Toolchain, error) {
+func (t *Trial) toolchain(ctx context.Context, base *sandbox.Layer, step string, specs []string) (_ *sandbox.Toolchain, err error) {
 	if len(specs) == 0 {
 		return nil, nil
 	}
@@ -147,7 +149,8 @@ func (t *Trial) toolchain(ctx context.Context, base *sandbox.Layer, step string,
 	if pin := t.pins.Env; pin != nil && slices.Equal(pin.Specs[step], specs) {
 		pins = t.stillHeld(pin.Packages[step])
 	}
-	t.begin(record.StageToolchain, "")
+	ctx, end := t.begin(ctx, record.StageToolchain, "")
+	defer end(&err)
 	toolchain, err := t.box.Toolchain(ctx, base, t.spec.Platform, specs, pins, t.holdsFor(step), t.log)
 	if err != nil {
 		return nil, t.explained(record.StageToolchain, err)
@@ -162,7 +165,7 @@ func (t *Trial) toolchain(ctx context.Context, base *sandbox.Layer, step string,
 	return toolchain, nil
 }
 
-func (t *Trial) setup(ctx context.Context, base, on *sandbox.Layer, i int) (*sandbox.Layer, error) {
+func (t *Trial) setup(ctx context.Context, base, on *sandbox.Layer, i int) (_ *sandbox.Layer, err error) {
 	step := t.spec.Setup[i]
 	number := strconv.Itoa(i + 1)
 	toolchain, err := t.toolchain(ctx, base, "setup "+number, step.Conda)
@@ -173,7 +176,8 @@ func (t *Trial) setup(ctx context.Context, base, on *sandbox.Layer, i int) (*san
 	if err != nil {
 		return nil, err
 	}
-	t.begin(record.StageSetup, number)
+	ctx, end := t.begin(ctx, record.StageSetup, number)
+	defer end(&err)
 	job, collected := t.job(ctx, step, &buildState{toolchain: toolchain, files: files}, false)
 	if err := t.watch(ctx, &job, "setup "+number, false); err != nil {
 		return nil, err
@@ -226,8 +230,9 @@ func (t *Trial) files(ctx context.Context, before []matrix.Step, step matrix.Ste
 	return sets, own, nil
 }
 
-func (t *Trial) compile(ctx context.Context, on *buildState) error {
-	t.begin(record.StageBuild, "")
+func (t *Trial) compile(ctx context.Context, on *buildState) (err error) {
+	ctx, end := t.begin(ctx, record.StageBuild, "")
+	defer end(&err)
 	noTest := t.spec.Test.Script == ""
 	job, collected := t.job(ctx, t.spec.Build, on, noTest)
 	if err := t.watch(ctx, &job, string(record.StageBuild), noTest); err != nil {
@@ -268,8 +273,9 @@ func (t *Trial) test(ctx context.Context) error {
 	job.Last = t.once
 	job.Tests = t.tests
 	job.Timeout = t.timeout(record.StageTest)
-	return t.withDevices(ctx, func(devices []gpu.Device) error {
-		t.begin(record.StageTest, "")
+	return t.withDevices(ctx, func(devices []gpu.Device) (err error) {
+		ctx, end := t.begin(ctx, record.StageTest, "")
+		defer end(&err)
 		job.Devices = devices
 		outcome, err := t.box.Test(ctx, t.ready.layer, job)
 		return t.judge(record.StageTest, outcome, collected, err)
@@ -344,11 +350,6 @@ func (t *Trial) job(ctx context.Context, step matrix.Step, on *buildState, last 
 		}
 	}
 	return job, collected
-}
-
-func (t *Trial) begin(stage record.Stage, detail string) {
-	t.log.begin(string(stage) + " " + detail)
-	t.machine.Emit(record.Event{Kind: record.EventStage, Cell: &t.result, Stage: stage})
 }
 
 // observe notes what a step saw of the system that it ran on.

@@ -124,7 +124,7 @@ func (t *Trial) Test(ctx context.Context) record.Cell {
 	for {
 		end := t.attempt(ctx, t.test)
 		if ctx.Err() != nil && end.status != record.Passed {
-			return t.cell.Record()
+			return t.interrupted()
 		}
 		if t.result.Status == record.Error && errors.Is(end.cause, gpu.ErrExhausted) {
 			t.result.Reason += "; " + end.reason // the fault says more than its consequence
@@ -153,6 +153,13 @@ func (t *Trial) Test(ctx context.Context) record.Cell {
 		case <-ctx.Done():
 		}
 	}
+}
+
+// interrupted returns a result with no status, whose log has what the steps printed until then.
+func (t *Trial) interrupted() record.Cell {
+	result := t.cell.Record()
+	result.Log = t.result.Log
+	return result
 }
 
 func (t *Trial) finish(end *ending) {
