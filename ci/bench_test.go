@@ -144,3 +144,26 @@ func BenchmarkManyFailures(b *testing.B) {
 		})
 	}
 }
+
+// BenchmarkLargeOutput runs a test that prints 200 MB of a build's log, with a secret in every thousandth line.
+func BenchmarkLargeOutput(b *testing.B) {
+	const script = `line="[INFO] Compiling 12 source files to /work/target/classes (file %g of the module)"; ` +
+		`yes "$(seq -f "$line" 999; echo "token: ${TOKEN-none}")" | head -c 200000000`
+	b.Setenv("TOKEN", "ghp_Zk3vQ8rT1xLw5nB7cY2mH9sD4fJ6gA0eU1oP")
+	for _, engine := range []string{"podman", "dagger"} {
+		for _, secrets := range []string{"[]", "[TOKEN]"} {
+			b.Run(engine+"/secrets="+secrets, func(b *testing.B) {
+				file := product(b, fmt.Sprintf(`image: "debian:12", secrets: %s, test: %q`, secrets, script), 1)
+				if exec.Command("faultline", "-f", file, "--engine", engine).Run() != nil { // it also gets the image
+					b.Skipf("%s cannot run debian:12 here", engine)
+				}
+				var peak int64
+				for b.Loop() {
+					_, process := timed(b, "faultline", "-f", file, "--engine", engine)
+					peak = max(peak, process.SysUsage().(*syscall.Rusage).Maxrss) // of it or of a child, such as Dagger's CLI
+				}
+				b.ReportMetric(float64(peak)/1024, "MB")
+			})
+		}
+	}
+}

@@ -9,6 +9,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -64,7 +65,7 @@ examples:
 `)
 		c := newCollector(t, "http/protobuf")
 		const trace, caller = "0af7651916cd43dd8448eb211c80319c", "b7ad6b7169203331"
-		s.env = append(c.env, "TOKEN="+secret, "TRACEPARENT=00-"+trace+"-"+caller+"-01")
+		s.env = slices.Concat(c.env, []string{"TOKEN=" + secret, "TRACEPARENT=00-" + trace + "-" + caller + "-01"})
 		s.start("run", "--engine", engine, "--jobs", "1").ends(1, "passed passed failed allowed skipped failed")
 		_ = s.start("cache", "prune", "--older-than", "0s").Wait() // the setup step's image
 
@@ -124,7 +125,7 @@ func TestOutputIsLiveAndSurvivesAnInterrupt(t *testing.T) {
 	onEachEngine(t, func(t *testing.T, engine string) {
 		s := newSite(t, `examples: {a: {image: "debian:12", secrets: [TOKEN], test: 'echo "so far $((6 * 7)) $TOKEN."; SLEEP'}}`)
 		c := newCollector(t, "http/protobuf")
-		s.env = append(c.env, "TOKEN=hunter2hunter2", "OTEL_EXPORTER_OTLP_TRACES_LIVE=1")
+		s.env = slices.Concat(c.env, []string{"TOKEN=hunter2hunter2", "OTEL_EXPORTER_OTLP_TRACES_LIVE=1"})
 		p := s.start("--engine", engine)
 		tests := func() []*otlptrace.Span { return c.find(func(s *otlptrace.Span) bool { return s.Name == "test" }) }
 		const printed = "so far 42 ***.\n"
@@ -197,4 +198,23 @@ func TestABrokenCollectorChangesNoResult(t *testing.T) {
 			t.Errorf("want one warning with %s:\n%s", want, &p.log)
 		}
 	}
+}
+
+// Dagger's CLI sends what the engine records to the same collector, and that has the output of a Dockerfile's RUN.
+func TestADockerfilesSecretIsNotTraced(t *testing.T) {
+	onEachEngine(t, func(t *testing.T, engine string) {
+		if engine == "host" {
+			t.Skip("the host has no images")
+		}
+		const secret = "hunter2hunter2hunter2"
+		s := newSite(t, `examples: {a: {dockerfile: Dockerfile, secrets: [TOKEN], test: "true"}}`)
+		s.put(filepath.Join(s.dir, "Dockerfile"), "FROM debian:12\nRUN --mount=type=secret,id=TOKEN echo \"token=$(base64 /run/secrets/TOKEN)\"; false\n")
+		c := newCollector(t, "http/protobuf")
+		logs := strings.Replace(c.env[0], "ENDPOINT", "LOGS_ENDPOINT", 1) + "/v1/logs" // the CLI sends logs only to this one
+		s.env = slices.Concat(c.env, []string{logs, "TOKEN=" + secret})
+		s.start("--engine", engine).ends(1, "failed")
+		if !c.received("token=***") || c.received(base64.StdEncoding.EncodeToString([]byte(secret))) {
+			t.Error("want the build's output in the trace, with the secret masked")
+		}
+	})
 }

@@ -24,6 +24,7 @@ var cacheFolders = []struct{ kind, glob string }{
 	{"setup", "setup/*"},
 	{"clone", "git/*"},
 	{"image", "images/*.tar*"},
+	{"upload", "uploads/*"}, // only if a run was killed
 	{"package-list", "images/*.json"},
 	{"refreshed", "refreshed"},
 	{"nightly", "host/kept"},

@@ -39,7 +39,11 @@ var engines = []candidate{
 	{host.Name, host.Open},
 }
 
-const reachTimeout = 8 * time.Second
+const (
+	reachTimeout = 8 * time.Second
+	// lateAfter is when the user is told why nothing happens.
+	lateAfter = 10 * time.Second
+)
 
 // wholeNumber has no leading zero, which a shell would read as octal.
 var wholeNumber = regexp.MustCompile(`^(0|[1-9]\d{0,9})$`)
@@ -106,6 +110,8 @@ func (r *Runner) survey(cells []matrix.Cell) (needs, error) {
 
 func (r *Runner) open(ctx context.Context, c candidate, chosen bool) (engine.Engine, error) {
 	session := r.machine.Session
+	late := time.AfterFunc(lateAfter, func() { r.machine.Note("waiting for %s, which has not answered yet", c.name) })
+	defer late.Stop()
 	e, err := c.open(ctx, engine.Config{
 		State:   r.State,
 		Session: session,
@@ -195,13 +201,14 @@ func (r *Runner) chooseAuto(ctx context.Context, n needs, haveGPU bool) error {
 	var reasons []string
 	most := n.onHost
 	for _, c := range order {
+		asked := time.Now()
 		e, err := r.open(ctx, c, false)
 		if err != nil {
 			reason, _, _ := strings.Cut(err.Error(), "; ") // `doctor` has the advice
 			reasons = append(reasons, c.name+": "+reason)
 			continue
 		}
-		runs, lack := reach(ctx, e, n, haveGPU)
+		runs, lack := reach(ctx, e, n, haveGPU, time.Since(asked))
 		if lack != nil {
 			reasons = append(reasons, c.name+": "+lack.Error())
 		}
@@ -223,12 +230,14 @@ func (r *Runner) chooseAuto(ctx context.Context, n needs, haveGPU bool) error {
 	return ctx.Err()
 }
 
-// reach counts the cells that the engine can run, and says what keeps it from the rest.
-func reach(ctx context.Context, e engine.Engine, n needs, haveGPU bool) (runs int, lack error) {
+// reach counts the cells that the engine can run, and says what keeps it from the rest. An engine that was slow to
+// open is busy, and gets more time.
+func reach(ctx context.Context, e engine.Engine, n needs, haveGPU bool, openTook time.Duration) (runs int, lack error) {
 	if reason := e.Traits().NoGPU; n.gpu && haveGPU && reason != "" {
 		return 0, errors.New(reason)
 	}
-	ctx, cancel := context.WithTimeoutCause(ctx, reachTimeout+time.Duration(len(n.images))*time.Second/4, errors.New("the registry did not answer in time"))
+	patience := reachTimeout + time.Duration(len(n.images))*time.Second/4 + 4*openTook
+	ctx, cancel := context.WithTimeoutCause(ctx, patience, errors.New("the registry did not answer in time"))
 	defer cancel()
 	errs := make([]error, len(n.images))
 	var group errgroup.Group

@@ -30,7 +30,9 @@ func TestConformance(t *testing.T) {
 		{"secrets", secrets}, {"unruly", unruly}, {"conda", condaToolchain}, {"dockerfile", dockerfile},
 		{"limits", limits}, {"host settings", hostSettings}, {"borrowed conda", borrowedConda}, {"export", exportImport}, {"gpu", realGPU},
 		{"narrowed", narrowed}, {"refreshed setup", refreshedSetup}, {"refreshed dockerfile", refreshedDockerfile},
-		{"kept builds", keptBuilds},
+		{"kept builds", keptBuilds}, {"parallel setups", parallelSetups}, {"setup on a dockerfile", setupOnDockerfile},
+		{"broken dockerfiles", brokenDockerfiles}, {"restart", restart}, {"unchanged source", unchangedSource},
+		{"second checkout", secondCheckout}, {"live log", liveLog}, {"bare image", bareImage},
 	}
 	for _, e := range engines {
 		t.Run(e.name, func(t *testing.T) {

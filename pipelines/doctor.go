@@ -134,25 +134,39 @@ func together[T any](items []T, check func(T) record.Check) []record.Check {
 	return checks
 }
 
+func (d *doctor) checkEngine(ctx context.Context, c candidate) record.Check {
+	// A run waits longer than doctor does, and may well use such an engine.
+	late := func() record.Check {
+		return record.Check{Name: c.name, Status: record.Late, Detail: context.Cause(ctx).Error(), Fix: "it may only be busy; allow more with --timeout"}
+	}
+	asked := time.Now()
+	e, err := d.open(ctx, c, false)
+	if err != nil && ctx.Err() != nil {
+		return late()
+	}
+	if err != nil {
+		return gap(c.name, false, err, "start it, and check that this user may use it")
+	}
+	defer e.Close()
+	answers := cmp.Or(e.Traits().Version, "it") + " answers"
+	_, lack := reach(ctx, e, d.needs, len(d.found) > 0, time.Since(asked))
+	if lack != nil && ctx.Err() != nil {
+		return late()
+	}
+	if lack != nil {
+		return gap(c.name, true, fmt.Errorf("%s, but %w", answers, lack), "check the image's name and the registry's login, or load the image on this machine")
+	}
+	if len(d.needs.images) > 0 {
+		answers += ", and can get every image"
+	}
+	if noGPU := e.Traits().NoGPU; noGPU != "" && len(d.found) > 0 {
+		return gap(c.name, false, errors.New(answers+", but "+noGPU), "")
+	}
+	return healthy(c.name, answers)
+}
+
 func (d *doctor) checkEngines(ctx context.Context) []record.Check {
-	checks := together(engines[:len(engines)-1], func(c candidate) record.Check {
-		e, err := d.open(ctx, c, false)
-		if err != nil {
-			return gap(c.name, false, err, "start it, and check that this user may use it")
-		}
-		defer e.Close()
-		if _, lack := reach(ctx, e, d.needs, len(d.found) > 0); lack != nil {
-			return gap(c.name, true, fmt.Errorf("it answers, but %w", lack), "check the image's name and the registry's login, or load the image on this machine")
-		}
-		check := healthy(c.name, "it answers")
-		if len(d.needs.images) > 0 {
-			check.Detail += ", and can get every image"
-		}
-		if noGPU := e.Traits().NoGPU; noGPU != "" && len(d.found) > 0 {
-			return gap(c.name, false, errors.New(check.Detail+", but "+noGPU), "")
-		}
-		return check
-	})
+	checks := together(engines[:len(engines)-1], func(c candidate) record.Check { return d.checkEngine(ctx, c) })
 	with := func(status record.Health) bool {
 		return slices.ContainsFunc(checks, func(c record.Check) bool { return c.Status == status })
 	}

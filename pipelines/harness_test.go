@@ -47,12 +47,13 @@ func reachable(t testing.TB, name string, image engine.Image) error {
 		t.Fatal(err)
 	}
 	defer r.Close()
+	asked := time.Now()
 	e, err := r.open(t.Context(), engines[slices.IndexFunc(engines, func(c candidate) bool { return c.name == name })], false)
 	if err != nil {
 		return err
 	}
 	defer e.Close()
-	_, err = reach(t.Context(), e, needs{images: []*wanted{{image: image}}}, false)
+	_, err = reach(t.Context(), e, needs{images: []*wanted{{image: image}}}, false, time.Since(asked))
 	return err
 }
 

@@ -31,3 +31,6 @@ func (m *Map[K, V]) Do(key K, work func() (V, error)) (V, error) {
 
 // Forget makes the next call for the key work again.
 func (m *Map[K, V]) Forget(key K) { m.slots.Delete(key) }
+
+// Clear forgets every key.
+func (m *Map[K, V]) Clear() { m.slots.Clear() }

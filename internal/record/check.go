@@ -8,6 +8,7 @@ const (
 	Healthy Health = "ok"
 	Absent  Health = "absent"  // not here, and nothing is known to need it
 	Missing Health = "missing" // some cell cannot reach a verdict without it
+	Late    Health = "late"    // an engine that had neither answered nor refused when the time was up
 )
 
 // Check is one thing that `doctor` looked at.

@@ -8,7 +8,9 @@ import (
 	"faultline/reporters/internal/view"
 )
 
-var healthColours = map[record.Health]record.Status{record.Healthy: record.Passed, record.Absent: record.Skipped, record.Missing: record.Failed}
+var healthColours = map[record.Health]record.Status{
+	record.Healthy: record.Passed, record.Absent: record.Skipped, record.Missing: record.Failed, record.Late: record.Flaky,
+}
 
 // Checkup prints each check, with the fix under each gap.
 func Checkup(w io.Writer, c *record.Checkup) error {

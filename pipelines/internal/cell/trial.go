@@ -10,6 +10,7 @@ import (
 	"faultline/internal/record"
 	"faultline/internal/skew"
 	"faultline/internal/state"
+	"faultline/pipelines/internal/engine"
 	"faultline/pipelines/internal/gpu"
 	"faultline/pipelines/internal/resolved"
 	"faultline/pipelines/internal/sandbox"
@@ -151,6 +152,9 @@ func (t *Trial) Test(ctx context.Context) record.Cell {
 		select {
 		case <-time.After(infraPause << max(0, faults-1)):
 		case <-ctx.Done():
+		}
+		if daemon, ok := t.box.Engine.(engine.Daemon); ok {
+			daemon.AwaitRestart(ctx)
 		}
 	}
 }

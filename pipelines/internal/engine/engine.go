@@ -38,9 +38,16 @@ type Engine interface {
 	Close() error
 }
 
+// Daemon is an Engine whose steps all fail at once while it restarts.
+type Daemon interface {
+	// AwaitRestart returns when the engine answers, or is given up.
+	AwaitRestart(ctx context.Context)
+}
+
 // Traits are what differs between engines.
 type Traits struct {
 	Name     string
+	Version  string // "" if it does not matter
 	Images   bool   // it has any
 	Remote   bool   // it may run on another machine, whose devices must be declared
 	Memory   bool   // it enforces Step.Memory

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"context"
 	"crypto/rand"
 	"errors"
 	"fmt"
@@ -9,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"dagger.io/dagger"
 
@@ -46,9 +48,20 @@ type Config struct {
 	HostConfig func() (string, error)
 	// Hidden names the environment variables that only a step that asks for them may get.
 	Hidden []string
-	// Chosen says that the user asked for this engine, so it may take its time to start.
+	// Chosen says that the user asked for this engine, so it may be downloaded.
 	Chosen bool
 }
+
+// patience allows for a busy machine, and for a first start, which pulls the engine's image.
+const patience = 3 * time.Minute
+
+// WithPatience bounds the wait for an engine that has neither answered nor refused. One that is only late is not absent.
+func WithPatience(ctx context.Context) (context.Context, context.CancelFunc) {
+	return context.WithTimeoutCause(ctx, patience, fmt.Errorf("no answer in %v", patience))
+}
+
+// ErrLost says that no earlier snapshot can be used again, and that the engine's cache may be empty.
+var ErrLost = errors.New("the engine has stopped or restarted")
 
 // Scratch makes a new folder in the session's.
 func (c Config) Scratch() (string, error) {

@@ -240,6 +240,11 @@ func (s *Sandbox) run(ctx context.Context, job Job, in func(context.Context, eng
 		defer cancel()
 	}
 	result, err := in(ctx, step)
+	if errors.Is(err, engine.ErrLost) { // so that the cell's next attempt starts from its image
+		s.bases.Clear()
+		s.setups.Clear()
+		s.installed.Clear()
+	}
 	if err = errors.Join(err, log.Close()); err != nil && job.Toolchain != nil {
 		s.installed.Forget(job.Toolchain.Key) // it may be what broke
 	}

@@ -13,7 +13,6 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
-	"time"
 
 	"faultline/pipelines/internal/engine"
 )
@@ -26,8 +25,6 @@ const (
 	volumePrefix  = "faultline-cache"
 )
 
-const answerTimeout = 10 * time.Second
-
 type runtime struct {
 	engine.Config
 	client
@@ -35,6 +32,7 @@ type runtime struct {
 	noGPU    string
 	volumes  sync.Map    // the base images whose user owns its cache volume
 	untidy   atomic.Bool // a container or an image may be left
+	gone     atomic.Bool // it stopped answering, and did not come back
 	noted    sync.Once
 	release  sync.WaitGroup
 }
@@ -62,7 +60,7 @@ func Opener(name string) func(context.Context, engine.Config) (engine.Engine, er
 		if _, err := exec.LookPath(name); err != nil {
 			return nil, fmt.Errorf("it is not installed; install %s, or put it on PATH", name)
 		}
-		ctx, cancel := context.WithTimeoutCause(ctx, answerTimeout, errors.New("no answer in 10 s"))
+		ctx, cancel := engine.WithPatience(ctx)
 		defer cancel()
 		r := &runtime{Config: c, client: client{name, c.Env}}
 		if version, _ := r.output(ctx, "--version"); name == Docker && strings.HasPrefix(strings.ToLower(version), Podman) {

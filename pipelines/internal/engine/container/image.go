@@ -198,7 +198,8 @@ func (r *runtime) build(ctx context.Context, image engine.Image, log io.Writer) 
 		return "", err
 	}
 	cmd := r.command(ctx, slices.Concat(args, secrets, []string{image.Context})...)
-	cmd.Stdout, cmd.Stderr = log, log
+	cmd.Stdout = buildLog{log, image.Context}
+	cmd.Stderr = cmd.Stdout
 	if err := cmd.Run(); ctx.Err() != nil {
 		return "", context.Cause(ctx)
 	} else if exit := new(exec.ExitError); errors.As(err, &exit) {
@@ -208,6 +209,17 @@ func (r *runtime) build(ctx context.Context, image engine.Image, log io.Writer) 
 	}
 	id, err := os.ReadFile(idFile)
 	return strings.TrimSpace(string(id)), err
+}
+
+// buildLog leaves out the path of the context, which is new in each run and would be part of a failure's signature.
+type buildLog struct {
+	to      io.Writer
+	context string
+}
+
+func (l buildLog) Write(p []byte) (int, error) {
+	_, err := io.WriteString(l.to, strings.ReplaceAll(string(p), l.context, "."))
+	return len(p), err
 }
 
 // buildSecrets offers only what the Dockerfile mounts, since a builder without BuildKit takes no secrets.

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"os/exec"
 	"strings"
 	"time"
 
@@ -15,90 +14,177 @@ import (
 	"faultline/pipelines/internal/engine"
 )
 
-// Name is the engine's.
-const Name = "dagger"
-
 const (
-	cliVariable    = "_EXPERIMENTAL_DAGGER_CLI_BIN"
-	runnerVariable = "_EXPERIMENTAL_DAGGER_RUNNER_HOST"
-	gpuVariable    = "_EXPERIMENTAL_DAGGER_GPU_SUPPORT"
-	install        = "install the dagger CLI v0.21.8 with Docker or Podman, or set " + runnerVariable + " to a running engine"
-
-	answerTimeout = 15 * time.Second
-	// startTimeout allows for a first start, which downloads the CLI and the engine.
-	startTimeout = 3 * time.Minute
-	closeTimeout = 2 * time.Second
+	// graceTime is how long an engine that is just starting may take to open its socket.
+	graceTime      = 10 * time.Second
+	reconnectPause = time.Second
+	pingTimeout    = 30 * time.Second
+	closeTimeout   = 2 * time.Second
 )
 
-// Open connects to the engine. Unless the user asked for Dagger, it must be installed and answer soon.
+// Open connects to the engine. Unless the user asked for Dagger, it must be installed.
 func Open(ctx context.Context, c engine.Config) (engine.Engine, error) {
-	if c.Dagger != nil {
-		return &dagger{Config: c, client: c.Dagger}, nil
-	}
-	if os.Getenv("DAGGER_SESSION_PORT") == "" && os.Getenv(cliVariable) == "" {
-		// The SDK does not look on PATH, and would download a second CLI.
-		if cli, err := exec.LookPath("dagger"); err == nil {
-			_ = os.Setenv(cliVariable, cli)
-		} else if !c.Chosen {
+	ctx, cancel := engine.WithPatience(ctx)
+	defer cancel()
+	if c.Dagger == nil && !underDaggerRun() {
+		cli := findCLI()
+		if cli == "" && !c.Chosen {
 			return nil, errors.New("it is not installed; " + install)
 		}
+		if err := checkCLI(ctx, cli); err != nil {
+			return nil, err
+		}
 	}
-	patience := answerTimeout
-	if c.Chosen && os.Getenv(runnerVariable) == "" {
-		patience = startTimeout
+	logs, err := newLogServer()
+	if err != nil {
+		return nil, err
 	}
+	d := &dagger{Config: c, logs: logs}
+	d.current, err = d.connectUnlessAbsent(ctx)
+	if err != nil {
+		_ = logs.listener.Close()
+		first, _, _ := strings.Cut(err.Error(), "\n")
+		return nil, fmt.Errorf("it does not answer (%s); %s", first, install)
+	}
+	d.version = d.current.version
+	if err := checkVersion("engine", d.version); err != nil {
+		return nil, errors.Join(err, d.Close())
+	}
+	return d, nil
+}
+
+func (d *dagger) connectUnlessAbsent(ctx context.Context) (*session, error) {
+	ctx, giveUp := context.WithCancelCause(ctx)
+	defer giveUp(nil)
+	if d.Dagger == nil {
+		check := time.AfterFunc(graceTime, func() {
+			if err := checkAddress(ctx); err != nil {
+				giveUp(err)
+			}
+		})
+		defer check.Stop()
+	}
+	return d.connect(ctx)
+}
+
+// connect waits for the engine's first answer, until ctx ends.
+func (d *dagger) connect(ctx context.Context) (*session, error) {
 	// This context owns the session, so it gets no deadline, and outlives an interrupt until Close.
-	session, end := context.WithCancel(context.WithoutCancel(ctx))
-	d := &dagger{Config: c, end: end}
+	lifetime, end := context.WithCancel(context.WithoutCancel(ctx))
+	s := &session{dagger: d, client: d.Dagger, end: end, borrowed: d.Dagger != nil || underDaggerRun()}
 	connected := make(chan error, 1)
 	go func() {
 		var err error
-		// Without the variable, starting an engine deletes those of other versions, which are not ours.
-		d.client, err = sdk.Connect(session, sdk.WithLogOutput(io.Discard), sdk.WithEnvironmentVariable("DAGGER_LEAVE_OLD_ENGINE", "1"))
+		if s.client == nil {
+			s.client, err = sdk.Connect(lifetime, d.clientOptions()...)
+		}
 		if err == nil {
-			_, err = d.client.Version(session)
+			s.version, err = s.client.Version(lifetime)
 		}
 		connected <- err
 	}()
 	var err error
 	select {
 	case err = <-connected:
-	case <-time.After(patience):
-		err = fmt.Errorf("no answer in %v", patience)
 	case <-ctx.Done():
-		err = ctx.Err()
+		err = context.Cause(ctx)
 	}
 	if err != nil {
 		end()
-		first, _, _ := strings.Cut(err.Error(), "\n")
-		return nil, fmt.Errorf("it does not answer (%s); %s", first, install)
+		return nil, err
 	}
-	return d, nil
+	return s, nil
 }
 
-func (d *dagger) Traits() engine.Traits {
-	scheme, _, _ := strings.Cut(os.Getenv(runnerVariable), "://")
-	t := engine.Traits{Name: Name, Images: true, Remote: scheme == "tcp" || scheme == "ssh" || scheme == "kube-pod"}
-	if scheme == "" && os.Getenv(gpuVariable) == "" {
-		t.NoGPU = "Dagger starts its engine without GPU support; set " + gpuVariable + "=1"
+func (d *dagger) clientOptions() []sdk.ClientOpt {
+	options := []sdk.ClientOpt{
+		sdk.WithLogOutput(io.Discard),
+		// Without the variable, starting an engine deletes those of other versions, which are not ours.
+		sdk.WithEnvironmentVariable("DAGGER_LEAVE_OLD_ENGINE", "1"),
 	}
-	return t
+	if len(d.Hidden) > 0 {
+		// The CLI would send on what a Dockerfile's RUN prints, with only a secret's plain form masked.
+		options = append(options, sdk.WithEnvironmentVariable("OTEL_EXPORTER_OTLP_LOGS_ENDPOINT", ""))
+	}
+	return options
+}
+
+// session returns the present session. If the engine has lost that, it waits for a new one.
+func (d *dagger) session(ctx context.Context) (*session, error) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if d.gone != nil || !d.current.lost.Load() {
+		return d.current, d.gone
+	}
+	d.current.close()
+	_ = os.Unsetenv(sessionVariable) // that of `dagger run` is as lost as any
+	findCLI()
+	waiting, cancel := engine.WithPatience(ctx)
+	defer cancel()
+	for waiting.Err() == nil {
+		if s, err := d.connect(waiting); err == nil {
+			d.current = s
+			return s, nil
+		}
+		select {
+		case <-time.After(reconnectPause):
+		case <-waiting.Done():
+		}
+	}
+	if ctx.Err() != nil {
+		return nil, context.Cause(ctx)
+	}
+	// Each cell that is left would wait as long again.
+	d.gone = fmt.Errorf("dagger: the engine has stopped, and did not come back (%w)", context.Cause(waiting))
+	return nil, d.gone
+}
+
+// explain returns engine.ErrLost in place of an error that the engine's stop has caused.
+func (s *session) explain(ctx context.Context, err error) error {
+	switch {
+	case err == nil:
+		return nil
+	case ctx.Err() != nil:
+		return context.Cause(ctx)
+	case s.Dagger != nil: // only the caller could connect again
+		return err
+	case s.lost.Load() || !s.isAlive(ctx):
+		s.lost.Store(true)
+		return fmt.Errorf("dagger: %w", engine.ErrLost)
+	}
+	return err
+}
+
+// isAlive gives an engine that is only slow the benefit of the doubt.
+func (s *session) isAlive(ctx context.Context) bool {
+	ctx, cancel := context.WithTimeout(ctx, pingTimeout)
+	defer cancel()
+	_, err := s.client.Version(ctx)
+	return err == nil || ctx.Err() != nil
 }
 
 // Close ends the session, and with it every step that still runs. A caller's own client stays open.
 func (d *dagger) Close() error {
-	if d.Dagger != nil {
-		return nil
-	}
-	defer d.end()
-	closed := make(chan struct{})
-	go func() {
-		_ = d.client.Close() // an engine that has died was reported by the steps that it failed
-		close(closed)
-	}()
-	select {
-	case <-closed:
-	case <-time.After(closeTimeout):
-	}
-	return nil
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.current.close()
+	return d.logs.listener.Close()
+}
+
+// close reports no error. An engine that has died was reported by the steps that it failed.
+func (s *session) close() {
+	s.closing.Do(func() {
+		defer s.end()
+		ctx, cancel := context.WithTimeout(context.Background(), closeTimeout)
+		defer cancel()
+		go func() {
+			defer cancel()
+			if s.borrowed {
+				s.closeTunnel(ctx)
+			} else {
+				_ = s.client.Close()
+			}
+		}()
+		<-ctx.Done()
+	})
 }

@@ -1,133 +1,181 @@
 package dagger
 
 import (
+	"archive/tar"
 	"context"
 	"errors"
 	"fmt"
 	"io"
-	"maps"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	sdk "dagger.io/dagger"
+	"github.com/google/renameio/v2"
 
 	"faultline/pipelines/internal/engine"
 	"faultline/pipelines/internal/engine/container"
 )
 
-func (d *dagger) empty(image engine.Image) *sdk.Container {
-	return d.client.Container(sdk.ContainerOpts{Platform: sdk.Platform(image.Platform)})
+func (s *session) empty(image engine.Image) *sdk.Container {
+	return s.client.Container(sdk.ContainerOpts{Platform: sdk.Platform(image.Platform)})
 }
 
-func (d *dagger) Reach(ctx context.Context, image engine.Image) error {
+// findLocal returns the image if Docker or Podman has it. A Dockerfile's FROM goes to the registry all the same.
+func (s *session) findLocal(ctx context.Context, image engine.Image) *container.Local {
+	if image.Dockerfile != "" || image.Parent {
+		return nil
+	}
+	return container.FindLocal(ctx, s.Env, image)
+}
+
+func (s *session) reach(ctx context.Context, image engine.Image) error {
+	if s.findLocal(ctx, image) != nil {
+		return nil
+	}
 	for _, ref := range image.Refs() {
-		// A Dockerfile's FROM goes to the registry, whatever this machine has.
-		if image.Dockerfile == "" && container.FindLocal(ctx, d.Env, image) != nil {
-			continue
-		}
-		if _, err := d.empty(image).From(ref).ImageRef(ctx); err != nil {
-			return fmt.Errorf("cannot get the image %s: %w", ref, brief(err))
+		if _, err := s.resolve(ctx, engine.Image{Ref: ref, Platform: image.Platform}); err != nil {
+			return err
 		}
 	}
 	return nil
 }
 
-func (d *dagger) Base(ctx context.Context, image engine.Image, log io.Writer) (*engine.Base, error) {
+// resolve asks the registry for an image's digest.
+func (s *session) resolve(ctx context.Context, image engine.Image) (string, error) {
+	if strings.HasPrefix(image.Ref, "sha256:") {
+		return "", fmt.Errorf("the image %s is in no registry", image.Ref)
+	}
+	return s.digests.Do(image.Ref+" "+image.Platform, func() (string, error) {
+		digest, err := s.empty(image).From(image.Ref).ImageRef(ctx)
+		if err != nil {
+			return "", fmt.Errorf("cannot get the image %s: %w", image.Ref, brief(err))
+		}
+		return digest, nil
+	})
+}
+
+func (s *session) base(ctx context.Context, image engine.Image, log io.Writer) (*engine.Base, error) {
 	base := &engine.Base{}
 	var ctr *sdk.Container
 	var err error
-	if image.Dockerfile != "" {
-		ctr, base.Key, err = d.build(ctx, image, log)
-	} else {
-		local := container.FindLocal(ctx, d.Env, image)
-		if local != nil {
-			base.NotPulled = local.NotPulled
-		}
-		ctr, base.Digest, err = d.pull(ctx, image, local)
-		base.Key = base.Digest + image.Platform
+	local := s.findLocal(ctx, image)
+	switch {
+	case image.Dockerfile != "":
+		ctr, err = s.build(ctx, image, log)
+	case local != nil && !image.Pull:
+		base.Digest = local.Digest
+		base.NotPulled = local.NotPulled
+		ctr, err = s.importLocal(ctx, image, local)
+	default:
+		ctr, base.Digest, err = s.pull(ctx, image)
 	}
 	if ctr == nil || err != nil {
 		return nil, err
 	}
+
 	user, err := ctr.User(ctx)
-	base.Snapshot = &snapshot{ctr, user}
-	return base, err
+	if err != nil {
+		return nil, brief(err)
+	}
+	base.Snapshot = &snapshot{s, ctr, user}
+	if base.Env, err = variablesOf(ctx, ctr); err != nil {
+		return nil, brief(err)
+	}
+	base.Key = base.Digest + image.Platform
+	if image.Dockerfile != "" {
+		if base.Contents, err = contentsOf(ctx, ctr, user, base.Env); err != nil {
+			return nil, brief(err)
+		}
+		base.Key = base.Contents
+	}
+	return base, nil
 }
 
-// pull takes the image from this machine's Docker or Podman if it is there, or else from its registry.
-func (d *dagger) pull(ctx context.Context, image engine.Image, local *container.Local) (ctr *sdk.Container, digest string, err error) {
-	if local != nil && !image.Pull {
-		dir, err := d.State.Make("cache", "images")
-		if err != nil {
-			return nil, "", err
-		}
-		file := filepath.Join(dir, strings.TrimPrefix(local.ID, "sha256:")+".tar")
-		if _, missing := os.Stat(file); missing != nil {
-			if err := local.Save(ctx, file); err != nil {
-				return nil, "", err
-			}
-		}
-		ctr, err = d.empty(image).Import(d.client.Host().File(file)).Sync(ctx)
-		return ctr, local.Digest, brief(err)
+// variablesOf returns an image's variables, as NAME=VALUE.
+func variablesOf(ctx context.Context, ctr *sdk.Container) ([]string, error) {
+	variables, err := ctr.EnvVariables(ctx)
+	if err != nil {
+		return nil, err
 	}
-	if digest, err = d.empty(image).From(image.Ref).ImageRef(ctx); err == nil {
-		ctr, err = d.empty(image).From(digest).Sync(ctx)
+	var env []string
+	for _, variable := range variables {
+		name, nameErr := variable.Name(ctx)
+		value, valueErr := variable.Value(ctx)
+		if err := errors.Join(nameErr, valueErr); err != nil {
+			return nil, err
+		}
+		env = append(env, name+"="+value)
 	}
+	return env, nil
+}
+
+func (s *session) pull(ctx context.Context, image engine.Image) (ctr *sdk.Container, digest string, err error) {
+	digest, err = s.resolve(ctx, image)
+	if err != nil {
+		return nil, "", err
+	}
+	ctr, err = s.empty(image).From(digest).Sync(ctx)
 	if err != nil {
 		return nil, "", fmt.Errorf("cannot get the image %s: %w", image.Ref, brief(err))
 	}
 	return ctr, digest, nil
 }
 
-// build returns a nil container if an instruction of the Dockerfile failed.
-func (d *dagger) build(ctx context.Context, image engine.Image, log io.Writer) (*sdk.Container, string, error) {
-	hostConfig, err := d.HostConfig()
+// importLocal takes an image from this machine's Docker or Podman.
+func (s *session) importLocal(ctx context.Context, image engine.Image, local *container.Local) (*sdk.Container, error) {
+	dir, err := s.State.Make("cache", "images")
 	if err != nil {
-		return nil, "", err
+		return nil, err
 	}
-	opts := sdk.DirectoryDockerBuildOpts{Dockerfile: image.Dockerfile, Platform: sdk.Platform(image.Platform)}
-	for _, name := range slices.Sorted(maps.Keys(image.Args)) {
-		opts.BuildArgs = append(opts.BuildArgs, sdk.BuildArg{Name: name, Value: image.Args[name]})
-	}
-	// A Dockerfile finds a secret by its name, which only SetSecret gives.
-	files := engine.BuildFiles(hostConfig)
-	for _, id := range slices.Sorted(maps.Keys(files)) {
-		data, err := os.ReadFile(files[id])
-		if err != nil {
-			return nil, "", err
+	archive := filepath.Join(dir, strings.TrimPrefix(local.ID, "sha256:")+".tar")
+	if _, missing := os.Stat(archive); missing != nil {
+		saved := filepath.Join(s.Session.Dir, engine.Nonce())
+		defer os.Remove(saved)
+		if err := local.Save(ctx, saved); err != nil {
+			return nil, err
 		}
-		opts.Secrets = append(opts.Secrets, d.client.SetSecret(id, string(data)))
-	}
-	for _, name := range image.Secrets {
-		opts.Secrets = append(opts.Secrets, d.client.SetSecret(name, d.Env.Get(name)))
-	}
-	buildContext := d.client.Host().Directory(image.Context, sdk.HostDirectoryOpts{NoCache: true})
-	if image.IsPinned() {
-		text, err := image.PinnedDockerfile()
-		if err != nil {
-			return nil, "", err
+		if err := normalizeArchive(saved, archive); err != nil {
+			return nil, fmt.Errorf("cannot copy the image %s: %w", image.Ref, err)
 		}
-		buildContext = buildContext.WithNewFile(image.Dockerfile, text)
 	}
-	ctr, err := buildContext.DockerBuild(opts).Sync(ctx)
-	if exec := new(sdk.ExecError); errors.As(err, &exec) {
-		_, err = fmt.Fprintf(log, "%s\n%s\n%s\n", exec.Stdout, exec.Stderr, brief(err))
-		return nil, "", err
-	} else if err != nil {
-		return nil, "", brief(err)
-	}
-	// Dagger's own cache follows the layers, so the key need only tell builds apart within a run.
-	return ctr, fmt.Sprint(image), nil
+	ctr, err := s.empty(image).Import(s.client.Host().File(archive)).Sync(ctx)
+	return ctr, brief(err)
 }
 
-// brief drops the query and the trace that the SDK adds to an error.
-func brief(err error) error {
-	if err == nil || errors.Is(err, context.Canceled) {
+// normalizeArchive copies a tar file without its times and owners, which differ each time that an image is saved. The
+// archive's bytes and mode are part of the cache key of every step on the image.
+func normalizeArchive(from, to string) error {
+	in, err := os.Open(from)
+	if err != nil {
 		return err
 	}
-	first, _, _ := strings.Cut(strings.TrimSpace(err.Error()), "\n")
-	first, _, _ = strings.Cut(first, " [traceparent:")
-	return errors.New("dagger: " + first)
+	defer in.Close()
+	out, err := renameio.NewPendingFile(to, renameio.WithTempDir(filepath.Dir(from)), renameio.WithStaticPermissions(0o644))
+	if err != nil {
+		return err
+	}
+	defer func() { _ = out.Cleanup() }()
+	reader := tar.NewReader(in)
+	writer := tar.NewWriter(out)
+	for {
+		entry, err := reader.Next()
+		if errors.Is(err, io.EOF) {
+			break
+		}
+		if err != nil {
+			return err
+		}
+		plain := tar.Header{Typeflag: entry.Typeflag, Name: entry.Name, Linkname: entry.Linkname, Size: entry.Size, Mode: 0o755}
+		if err := writer.WriteHeader(&plain); err != nil {
+			return err
+		}
+		if _, err := io.Copy(writer, reader); err != nil {
+			return err
+		}
+	}
+	if err := writer.Close(); err != nil {
+		return err
+	}
+	return out.CloseAtomicallyReplace()
 }
