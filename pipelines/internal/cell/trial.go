@@ -10,6 +10,7 @@ import (
 	"faultline/internal/record"
 	"faultline/internal/skew"
 	"faultline/internal/state"
+	"faultline/pipelines/internal/engine"
 	"faultline/pipelines/internal/gpu"
 	"faultline/pipelines/internal/resolved"
 	"faultline/pipelines/internal/sandbox"
@@ -124,7 +125,7 @@ func (t *Trial) Test(ctx context.Context) record.Cell {
 	for {
 		end := t.attempt(ctx, t.test)
 		if ctx.Err() != nil && end.status != record.Passed {
-			return t.cell.Record()
+			return t.interrupted()
 		}
 		if t.result.Status == record.Error && errors.Is(end.cause, gpu.ErrExhausted) {
 			t.result.Reason += "; " + end.reason // the fault says more than its consequence
@@ -152,7 +153,17 @@ func (t *Trial) Test(ctx context.Context) record.Cell {
 		case <-time.After(infraPause << max(0, faults-1)):
 		case <-ctx.Done():
 		}
+		if daemon, ok := t.box.Engine.(engine.Daemon); ok {
+			daemon.AwaitRestart(ctx)
+		}
 	}
+}
+
+// interrupted returns a result with no status, whose log has what the steps printed until then.
+func (t *Trial) interrupted() record.Cell {
+	result := t.cell.Record()
+	result.Log = t.result.Log
+	return result
 }
 
 func (t *Trial) finish(end *ending) {
