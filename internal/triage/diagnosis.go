@@ -68,6 +68,9 @@ func (diag diagnosis) failure(s *signer, scheme int) record.Failure {
 		Signature: signatures[0],
 	}
 	addAliases(&f, signatures[1:])
+	if !diag.byUserRule {
+		blameDriverForPTX(&f)
+	}
 	return f
 }
 

@@ -2,6 +2,7 @@ package triage
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 
@@ -26,6 +27,24 @@ var brokenGPUPatterns = []string{
 }
 
 var brokenGPU = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(strings.Join(brokenGPUPatterns, "|")) })
+
+var newPTX = regexp.MustCompile(`PTX was compiled with an unsupported toolchain|cudaErrorUnsupportedPtxVersion|CUDA_ERROR_UNSUPPORTED_PTX_VERSION|` +
+	`application ptx input.*Unsupported \.version`) // as the driver's own compiler says it, and not the toolkit's
+
+// blameDriverForPTX makes PTX that is too new for the driver the infrastructure's fault. It corrects a failure that is
+// already signed, so that the signatures which users have stored for this error stay as they are.
+func blameDriverForPTX(f *record.Failure) {
+	if f.Kind != record.CUDARuntime && f.Kind != record.Toolchain {
+		return
+	}
+	// An uncaught C++ exception has its message on a line of its own.
+	isReason := func(line string) bool { return strings.Contains(line, "what():") && newPTX.MatchString(line) }
+	if newPTX.MatchString(f.Cause) || slices.ContainsFunc(f.Excerpt, isReason) {
+		f.Kind = record.GPUDriver
+		f.Infra = true
+		f.Hint = "The runner's driver is too old for this PTX: upgrade it, or build machine code for this GPU's architecture."
+	}
+}
 
 // gpuRules recognize a broken device or driver, which is the infrastructure's fault, and the code's own CUDA errors.
 var gpuRules = []rule{

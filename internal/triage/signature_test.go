@@ -167,3 +167,11 @@ func TestALaterRuleReachesTheMiddleOfALongLog(t *testing.T) {
 		t.Errorf("got %+v", buried)
 	}
 }
+
+// The release before took this error for the code's, and stored this signature.
+func TestNewPTXKeepsItsSignature(t *testing.T) {
+	f := explain(t, "CUDA error at peaks.cu:41: the provided PTX was compiled with an unsupported toolchain.\n", Evidence{})
+	if !f.Infra || f.Signature != "v2:305b7eba1f8ef8dd" {
+		t.Errorf("got %+v", f)
+	}
+}
