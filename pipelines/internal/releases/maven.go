@@ -138,8 +138,11 @@ func (q Query) askMaven(ctx context.Context, snapshot string) ([][]byte, error) 
 		return nil, errors.New("mvn was not found; install Maven, or give the source the repository's `url`")
 	}
 	// One repository's outage would leave a list that looks whole and lacks the newest release.
-	if outage := regexp.MustCompile(`Could not transfer metadata.*`).Find(out); outage != nil {
-		return nil, fmt.Errorf("%.500s", outage)
+	for _, outage := range regexp.MustCompile(`Could not transfer metadata.*`).FindAll(out, -1) {
+		// Maven 4 also asks for this optional file, for which many repositories answer 403.
+		if !bytes.Contains(outage, []byte(".meta/prefixes.txt")) {
+			return nil, fmt.Errorf("%.500s", outage)
+		}
 	}
 	var documents [][]byte
 	entries, _ := os.ReadDir(filepath.Join(repository, mavenFolder(q.Name, snapshot)))

@@ -177,3 +177,22 @@ func TestMaven(t *testing.T) {
 		t.Errorf("through mvn, the snapshots are %s", got)
 	}
 }
+
+// The stand-in says what Maven 4.0.0-rc-5 does when a mirror refuses the file.
+func TestMavenPrefixFileIsNoOutage(t *testing.T) {
+	const mvn = `#!/bin/sh
+echo '[WARNING] Could not transfer metadata /.meta/prefixes.txt from/to mirror (http://mirror.invalid): HTTP Status: 403'
+echo "$MORE"
+mkdir -p repository/org/x/lib
+echo '<metadata><versioning><versions><version>1.0</version></versions></versioning></metadata>' >repository/org/x/lib/maven-metadata-mirror.xml
+exit 1`
+	bin := t.TempDir()
+	if err := os.WriteFile(filepath.Join(bin, "mvn"), []byte(mvn), 0o777); err != nil {
+		t.Fatal(err)
+	}
+	t.Setenv("PATH", bin+":"+os.Getenv("PATH"))
+	source := matrix.Source{Kind: matrix.SourceMaven, Name: "org.x:lib"}
+	expect(t, source, "", "1.0")
+	t.Setenv("MORE", "[WARNING] Could not transfer metadata org.x:lib/maven-metadata.xml from/to nightly: HTTP Status: 503")
+	expect(t, source, "", "error: Could not transfer metadata org.x:lib")
+}
