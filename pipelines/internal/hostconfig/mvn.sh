@@ -90,11 +90,21 @@ SHARED=$shared SEEDED=$HOME/.m2/repository awk '
 "$real" -gs "$settings" "-Dmaven.repo.local=$own" -Daether.offline.protocols=file "$@"
 status=$?
 
+# origin_notes FOLDER prints the notes below it, but for those of SNAPSHOTs. Some images have no find.
+origin_notes() {
+  [ ! -f "$1/_remote.repositories" ] || printf '%s\n' "$1/_remote.repositories"
+  for folder in "$1"/*/; do
+    case $folder in *-SNAPSHOT/) ;; *) [ ! -d "$folder" ] || origin_notes "${folder%/}" ;; esac
+  done
+}
+
 # Maven notes beside each file which repository it came from; one that was installed here has none.
-cd "$own" && find . -name _remote.repositories ! -path '*-SNAPSHOT/*' -exec awk -F'[>=]' '
-  NF == 3 && $1 !~ /^#/ { file = FILENAME; sub(/[^\/]*$/, "", file); file = file $1
-    if ($2 == "" || $2 ~ /^faultline-/) local[file]; else fetched[file] }
-  END { for (file in fetched) if (!(file in local)) print file }' {} + |
+cd "$own" && origin_notes . | awk -F'[>=]' '
+  { notes = $0
+    while ((getline <notes) > 0) if (NF == 3 && $1 !~ /^#/) { file = notes; sub(/[^\/]*$/, "", file); file = file $1
+      if ($2 == "" || $2 ~ /^faultline-/) local[file]; else fetched[file] }
+    close(notes) }
+  END { for (file in fetched) if (!(file in local)) print file }' |
   while IFS= read -r file; do
     if [ -f "$file" ] && [ ! -f "$shared/$file" ]; then
       [ -d "$shared/${file%/*}" ] || mkdir -p "$shared/${file%/*}"

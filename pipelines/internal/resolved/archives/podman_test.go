@@ -42,6 +42,7 @@ examples:
     build: |
       if command -v cmake || command -v curl || command -v wget; then exit 1; fi
       tar -C / --skip-old-files -xf tools.tar && rm tools.tar
+      rm /usr/bin/find # as in Rocky Linux
     test: |
       cmake -B /tmp/build
       curl -s file:///srv/lib/archive/refs/tags/v1.1.tar.gz | tar xz

@@ -136,3 +136,15 @@ func TestInPodman(t *testing.T) {
 	}
 	w.expect(p.Run(w.hold("lib@HEAD=m2")), "lib@HEAD=m2", "m2")
 }
+
+func TestAFailedCloneLeavesNothing(t *testing.T) {
+	w := newWorld(t)
+	w.serve(w.lib()).untilOutage.Store(2)
+	hold := w.hold("lib@HEAD=m1")
+	hold.Mode = record.Prefer
+	const script = `git clone -q --depth 1 "$url" x || { [ ! -e x ] && echo cleaned && git clone -q --depth 1 "$url" x; }; echo got $(cat x/at)`
+	r := w.project(nil, "test", script).Run(hold)
+	if !strings.Contains(r.Text, "cleaned\n") {
+		t.Errorf("the folder of the first clone was left:\n%s", r.Text)
+	}
+}

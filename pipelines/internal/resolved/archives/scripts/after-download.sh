@@ -18,11 +18,17 @@ downloaded_file() {
 # named_file prints the file whose name the tool chose: by the URL, with a number if that was taken, or as the server said.
 # Its own time is the server's, so only the time of its last change tells that it is new.
 named_file() {
-  for pattern in "${address##*/}*" "*$name*.$format"; do
-    find "${fl_folder:-.}/." ! -name . -prune -type f -name "$pattern" -cnewer "$scratch/started" | grep -m 1 . && return
-  done
+  newest_change "${fl_folder:-.}/${address##*/}"* && return
+  newest_change "${fl_folder:-.}"/*"$name"*".$format" && return
   printf '%s\n' "${fl_folder:-.}/${address##*/}"
 } 2>/dev/null
+
+# newest_change FILE... prints the one that changed last, if that was after the tool had started. Some images have no find.
+newest_change() {
+  # shellcheck disable=SC2012 # only ls sorts by that time
+  newest=$(QUOTING_STYLE=literal ls -dtc -- "$scratch/started" "$@" | head -n 1)
+  [ "$newest" != "$scratch/started" ] && [ -f "$newest" ] && printf '%s\n' "$newest"
+}
 
 # download repeats the user's command for another URL, so that it has the same credentials, certificates and proxy.
 download() {

@@ -41,6 +41,15 @@ note_download() {
   [ -z "$version" ] || description | note
 }
 
+# download_notes FOLDER prints CMake's notes below it. Some images have no find, and BusyBox's grep has no --include.
+download_notes() {
+  if command -v find >/dev/null; then
+    find "$1" -name .git -prune -o -name '*-urlinfo.txt' -print
+  else
+    grep -rl --exclude-dir=.git --include='*-urlinfo.txt' '' "$1"
+  fi
+}
+
 if [ "$1" = --all ]; then
   tree=${FAULTLINE_PRIVATE%/*}
   printf '%s\n' "$tree"
@@ -52,7 +61,7 @@ else
     sed -n 's/^FETCHCONTENT_BASE_DIR:[A-Z]*=//p' "$1/CMakeCache.txt" | grep -v '/_deps$'
   } | tee -a "$FAULTLINE_SEEN/archives/builds"
 fi | while IFS= read -r folder; do
-  [ -z "$folder" ] || find "$folder/" -name .git -prune -o -name '*-urlinfo.txt' -print
+  [ -z "$folder" ] || download_notes "$folder/"
 done | while IFS= read -r info; do
   note_download "$info"
 done

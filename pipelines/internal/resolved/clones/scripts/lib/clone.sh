@@ -35,7 +35,7 @@ watch_clone() {
   status=$?
   # As after any clone that fails, a script may try again in the same place.
   if [ "$status" = 128 ]; then
-    find "$folder/." -mindepth 1 -delete
+    (set +f && rm -rf -- "${folder:?}"/* "${folder:?}"/.[!.]* "${folder:?}"/..?*) # some images have no find
     if $is_new_folder; then rmdir "$folder"; fi
   fi
   return "$status"
