@@ -18,6 +18,7 @@ type planOptions struct {
 	cells  selectOptions
 	why    string
 	matrix bool
+	pin    bool
 }
 
 func (p *program) planCommand() *cobra.Command {
@@ -37,6 +38,7 @@ func (p *program) planCommand() *cobra.Command {
 	cmd.Flags().IntVar(&o.Shards, "shards", 0, "pack the cells into at most `N` shards (with --out, the default goes by their past durations)")
 	cmd.Flags().StringVar(&o.why, "why", "", "say why the plan has, or lacks, a cell that matches `k=v,…`")
 	cmd.Flags().BoolVar(&o.matrix, "job-matrix", false, "with --out, print the shards as one line of JSON, for a CI system to start a job for each")
+	cmd.Flags().BoolVar(&o.pin, "pin", true, "with --out, look up image tags and solve conda packages once for all shards")
 	cmd.MarkFlagsMutuallyExclusive("why", "out")
 	cmd.MarkFlagsMutuallyExclusive("shard", "shards")
 	return cmd
@@ -56,6 +58,7 @@ func (p *program) plan(ctx context.Context, o *planOptions) (err error) {
 	if o.why != "" {
 		return p.why(ctx, project, o)
 	}
+	o.NoPins = !o.pin
 	plan, err := project.Plan(ctx, o.PlanOptions)
 	if plan == nil {
 		return err

@@ -208,7 +208,14 @@ func (d *doctor) checkGPUs(ctx context.Context) []record.Check {
 	}
 	for _, spec := range d.specs {
 		check := record.Check{Name: "GPU", Status: record.Missing, Fix: "upgrade the driver, or send those cells to a newer machine with `runs-on`"}
-		check.Detail = gpu.NewPool(devices, nil).Unfit(cell.GPUNeed(spec))
+		pool := gpu.NewPool(devices, nil)
+		need := cell.GPUNeed(spec)
+		check.Detail = pool.Unfit(need)
+		need.ImagePending = spec.Image != "" || spec.Dockerfile != ""
+		if check.Detail != "" && pool.Unfit(need) == "" {
+			check.Status = record.Absent // only a run gets the image, so only a run can tell
+			check.Detail += ", unless the image's NVIDIA_REQUIRE_CUDA accepts this one"
+		}
 		if spec.GPU > len(devices) {
 			check.Detail = fmt.Sprintf("a test needs %d GPUs, and this machine has %d", spec.GPU, len(devices))
 			check.Fix = "send its cells to a larger machine with `runs-on`"

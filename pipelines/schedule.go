@@ -3,6 +3,7 @@ package pipelines
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -177,14 +178,15 @@ func (r *Runner) twins(jobs []Job) [][]int {
 
 // workOf returns a key that two jobs share only if they would do the same.
 func (r *Runner) workOf(job Job) string {
-	if r.Export != "" || r.Import != "" || job.Pins.Env != nil {
+	if r.Export != "" || r.Import != "" {
 		return job.Cell.ID()
 	}
 	spec, err := job.Cell.Spec()
 	if err != nil || job.Cell.Unresolved() != nil {
 		return job.Cell.ID()
 	}
-	return sandbox.Hash(job.Cell.Example.Name, spec.Test.Env, job.Pins.Project)
+	pins, _ := json.Marshal(job.Pins) // plain data cannot fail
+	return sandbox.Hash(job.Cell.Example.Name, spec.Test.Env, pins)
 }
 
 // allow makes a result the cell's own, and applies its allow-failure rules.

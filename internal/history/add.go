@@ -273,6 +273,9 @@ func inputs(c *record.Cell) string {
 	if c.Env != nil {
 		env = *c.Env
 		env.Commit = "" // Source covers the commits that touch this example
+		if env.Built != nil {
+			env.Built = &record.BuiltImage{Contents: env.Built.Contents} // each machine's build has its own ID
+		}
 		env.Devices = nil
 		env.Runner = ""
 		env.RunnerImage = "" // several are in use while one is rolled out

@@ -105,11 +105,13 @@ type Env struct {
 	Engine string   `json:"engine"`
 	OS     string   `json:"os,omitempty"` // such as debian12
 	Image  string   `json:"image,omitempty"`
-	Digest string   `json:"digest,omitempty"` // names exactly that image
+	Digest string   `json:"digest,omitempty"` // names exactly that image; a Dockerfile's, by its inputs
 	Commit string   `json:"commit,omitempty"` // of the project
 	Source string   `json:"source,omitempty"` // a hash of the example's files and definition
 	Driver string   `json:"driver,omitempty"`
 	GPUs   []string `json:"gpus,omitempty"` // the leased devices' model names
+	// Built says more of a Dockerfile's image. Read it with Build.
+	Built *BuiltImage `json:"built,omitempty"`
 	// Devices, by UUID, and Runner say where the cell ran. Another of either is no change.
 	Devices     []string `json:"devices,omitempty"`
 	Runner      string   `json:"runner,omitempty"`

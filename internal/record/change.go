@@ -63,21 +63,15 @@ func Diff(from, to Cell) []Change {
 
 // facts pairs what an environment has one of, whether it changed or not.
 func facts(a, b *Env) []Change {
-	image := Change{Name: "image", Kind: ImageChange, From: a.Image, To: b.Image}
-	if a.Digest != "" && b.Digest != "" {
-		image.From = a.Digest
-		image.To = b.Digest
-	}
-	return []Change{
-		{Name: "engine", Kind: EngineChange, From: a.Engine, To: b.Engine},
-		image,
+	engine := []Change{{Name: "engine", Kind: EngineChange, From: a.Engine, To: b.Engine}}
+	return slices.Concat(engine, ImageChanges(a, b), []Change{
 		{Name: "OS", Kind: OSChange, From: a.OS, To: b.OS},
 		{Name: "runner image", Kind: RunnerChange, From: a.RunnerImage, To: b.RunnerImage},
 		{Name: "driver", Kind: DriverChange, From: a.Driver, To: b.Driver},
 		{Name: "GPU", Kind: GPUChange, From: models(a.GPUs), To: models(b.GPUs)},
 		{Name: "project commit", Kind: ProjectChange, From: a.Commit, To: b.Commit},
 		{Name: "source", Kind: SourceChange, From: a.Source, To: b.Source},
-	}
+	})
 }
 
 func models(gpus []string) string {

@@ -8,6 +8,7 @@ const (
 	PinValues    Action = "pin"     // give each of Terms' axes its one value
 	Exclude      Action = "exclude" // leave out the cells that match all of Terms
 	PinImage     Action = "image"   // use the image Target
+	PinParent    Action = "from"    // build the Dockerfile on the image Target
 	HoldPackages Action = "hold"    // hold each of Terms' packages at its one version
 	Revert       Action = "revert"  // revert the project's commit Target
 )

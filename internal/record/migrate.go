@@ -36,7 +36,7 @@ func (k ChangeKind) or(guess ChangeKind) ChangeKind {
 }
 
 func kindOfChange(name string) ChangeKind {
-	for _, fact := range facts(&Env{}, &Env{}) {
+	for _, fact := range facts(&Env{Image: "a"}, &Env{Image: "b"}) {
 		if fact.Name == name {
 			return fact.Kind
 		}

@@ -13,6 +13,8 @@ type PlanOptions struct {
 	Selection
 	Shards int    // at most this many; with Out, 0 goes by the cells' past durations
 	Out    string // a file to write the plan to, for RunOptions.Plan
+	// NoPins leaves it to each shard of Out to look up image tags and to solve conda packages.
+	NoPins bool
 }
 
 // Plan returns the cells, without running them. A floating value that cannot be resolved is an error beside the
@@ -32,6 +34,12 @@ func (p *Project) Plan(ctx context.Context, o PlanOptions) (*Run, error) {
 	plan.Estimate = pipelines.Estimate(s.jobs, s.history)
 	if o.Shards > 0 || o.Out != "" {
 		if err := pipelines.Shard(s.jobs, o.Shards, true); err != nil {
+			return nil, err
+		}
+	}
+	if o.Out != "" && !o.NoPins {
+		p.pipeline.PinForShards(ctx, s.jobs, s.history, pipelines.Options{Refresh: s.profile.Refresh, Events: p.config.Events})
+		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
 	}

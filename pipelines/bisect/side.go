@@ -88,11 +88,11 @@ func (b blamed) isInProject(c *record.Cell) bool {
 
 func (b blamed) isInImage(c *record.Cell) bool {
 	bad := b.bisect.Bad.Env
-	if c.Env == nil || bad == nil || c.Env.Image != bad.Image {
+	if c.Env == nil || bad == nil || b.bisect.Good.Env == nil || c.Env.Image != bad.Image {
 		return false
 	}
-	isOlder := c.Env.Digest == "" || c.Env.Digest == b.LastGood
-	return c.Env.Digest == b.FirstBad || !isOlder && b.isAfterGoodEnd(c)
+	isOlder := c.Env.Digest == "" || c.Env.HasImage(b.LastGood) || record.SameImage(c.Env, b.bisect.Good.Env)
+	return c.Env.HasImage(b.FirstBad) || !isOlder && b.isAfterGoodEnd(c)
 }
 
 func (b blamed) isInPackage(c *record.Cell) bool {
@@ -183,7 +183,7 @@ func (b blamed) hasSameStep(c, other *record.Cell) bool {
 	case record.ProjectChange:
 		return c.Env.Source == other.Env.Source
 	case record.ImageChange:
-		return c.Env.Digest == other.Env.Digest
+		return record.SameImage(c.Env, other.Env)
 	case record.PackageChange:
 		return len(record.DiffPackages(c, other)) == 0
 	}

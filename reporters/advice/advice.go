@@ -72,6 +72,8 @@ func remedy(edit *record.Edit) string {
 		return shell.Join("git", "revert", edit.Target)
 	case record.PinImage:
 		return "image: " + scalar(edit.Target)
+	case record.PinParent:
+		return "FROM " + edit.Target
 	case record.PinValues:
 		return fmt.Sprintf("values: %s  # in examples.%s", mapping, edit.Example)
 	case record.HoldPackages:

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"faultline/internal/matrix"
+	"faultline/internal/record"
+	"faultline/pipelines/internal/engine"
 	"faultline/pipelines/internal/engine/host"
 	"faultline/pipelines/internal/gpu"
 	"faultline/pipelines/internal/sandbox"
@@ -33,7 +35,9 @@ func (m *Machine) admit(c matrix.Cell, spec *matrix.Spec) (in *sandbox.Sandbox, 
 		m.Note("the %s engine cannot enforce `memory`", traits.Name)
 	}
 	if spec.GPU > 0 && !m.BuildOnly {
-		refusal = m.Pool.Unfit(GPUNeed(spec))
+		need := GPUNeed(spec)
+		need.ImagePending = traits.Images
+		refusal = m.Pool.Unfit(need)
 	}
 	return in, refusal
 }
@@ -49,6 +53,27 @@ func (m *Machine) sandboxFor(spec *matrix.Spec) *sandbox.Sandbox {
 // GPUNeed returns what a cell's test asks of the pool.
 func GPUNeed(spec *matrix.Spec) gpu.Need {
 	return gpu.Need{Count: spec.GPU, Share: spec.GPUShare, CUDA: spec.CUDA}
+}
+
+// gpuNeed is GPUNeed once the image is known.
+func (t *Trial) gpuNeed() gpu.Need {
+	need := GPUNeed(t.spec)
+	need.Requirement = t.requirement
+	return need
+}
+
+// admitImage ends a cell whose image the devices cannot run, before anything is built on it.
+func (t *Trial) admitImage(base *engine.Base) error {
+	t.requirement = gpu.Requirement(base.Env)
+	if t.spec.GPU == 0 || t.machine.BuildOnly {
+		return nil
+	}
+	refusal := t.machine.Pool.Unfit(t.gpuNeed())
+	if refusal == "" {
+		return nil
+	}
+	t.env = record.Env{} // which is how a result shows that its machine could not run the cell
+	return t.machine.cannot(record.Skipped, refusal)
 }
 
 // HostRefuses says why the host, which has no images, cannot stand in for the cell's, or "".

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"faultline/internal/matrix"
 	"faultline/internal/record"
 	"faultline/pipelines/internal/resolved"
 )
@@ -28,11 +29,7 @@ func (t *Trial) chooseHolds() error {
 	pin := cmp.Or(t.pins.Env, &record.Env{})
 	t.env.Held = pin.Held
 	holds := slices.Clone(pin.Held)
-	var declared []record.Hold
-	for _, h := range t.spec.Holds {
-		declared = append(declared, record.Hold{Name: h.Name, Version: h.Text, Mode: record.Require})
-	}
-	holds = addUnnamed(holds, declared)
+	holds = addUnnamed(holds, declaredHolds(t.spec))
 	checkout := resolved.Checkout{Asked: t.asked}
 	if pin.Indexes != "" {
 		checkout.NewIndexes = pin.Indexes != t.indexes()
@@ -47,6 +44,13 @@ func (t *Trial) chooseHolds() error {
 		}
 	}
 	return nil
+}
+
+func declaredHolds(spec *matrix.Spec) (holds []record.Hold) {
+	for _, h := range spec.Holds {
+		holds = append(holds, record.Hold{Name: h.Name, Version: h.Text, Mode: record.Require})
+	}
+	return holds
 }
 
 // addUnnamed adds those of more whose package has no hold yet.

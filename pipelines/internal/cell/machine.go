@@ -63,6 +63,7 @@ type Machine struct {
 
 	sources   memo.Map[string, *source]
 	revisions memo.Map[string, string] // the commits that holds of submodules name
+	localOnly memo.Map[string, bool]   // by an image's name
 	noted     sync.Map
 	pinsRead  pinCache
 }

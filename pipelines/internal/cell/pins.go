@@ -19,8 +19,29 @@ func (p Pins) Unheld(ran *record.Env) (packages []string, why string) {
 	if p.Env == nil || ran == nil {
 		return nil, ""
 	}
-	if p.Env.Digest != "" && ran.Digest != p.Env.Digest {
-		return nil, "the image " + p.Env.Digest + " is no longer available"
+	if digest := p.lostImage(ran); digest != "" {
+		return nil, "the image " + digest + " is no longer available"
 	}
 	return missed(p.Env.Held, ran)
 }
+
+// lostImage returns a pinned digest that a run did not get, or "".
+func (p Pins) lostImage(ran *record.Env) string {
+	build := p.Env.Build()
+	if build.ID != "" {
+		if ran.Digest == "" || !record.SameImage(p.Env, ran) {
+			return build.ID
+		}
+		return ""
+	}
+	if p.Env.Digest != "" && !record.SameDigest(p.Env.Digest, ran.Digest) {
+		return p.Env.Digest
+	}
+	if moved := record.MovedParents(p.Env, ran); len(moved) > 0 {
+		return build.From[moved[0]]
+	}
+	return ""
+}
+
+// isPlanned reports whether the trial's pins are what a plan looked up, and not what some run had.
+func (t *Trial) isPlanned() bool { return !t.isProbe && t.pins.Env != nil && t.pins.Env.Engine == "" }

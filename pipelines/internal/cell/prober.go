@@ -20,6 +20,8 @@ type Prober struct {
 	Machine *Machine
 	Ends    Ends
 	Folder  string // for logs and artifacts, relative to the state folder
+	// Recorded are what the ends ran on, the bad one first; either may be nil. A tag on this machine may be older or newer.
+	Recorded []*record.Env
 
 	mu       sync.Mutex
 	kept     []keptBuild    // those that no probe is using, the most recently used last
@@ -122,6 +124,7 @@ func (p *Prober) trial(ctx context.Context, spec ProbeSpec) (*Trial, error) {
 	trial := p.Machine.Prepare(cell, spec.Pins, p.newFolder(spec.Key()))
 	trial.isProbe = true
 	trial.ends = p.Ends
+	trial.recorded = p.Recorded
 	if spec.Repeat && !spec.Reuse {
 		// A cached step would give this build whatever was wrong with the last.
 		trial.repeats = spec.moves

@@ -12,11 +12,15 @@ import (
 // noteImage says how fresh the cell's image is. It begins a build's list of cached steps.
 func (t *Trial) noteImage(base *engine.Base) {
 	t.result.CachedSteps = nil
-	for _, why := range base.NotPulled {
-		t.machine.Note("%v; the one on this machine is used as it is", why)
-	}
+	t.noteNotPulled(base)
 	if !base.Built.IsZero() {
 		t.noteCached(record.ImageStep, base.Built)
+	}
+}
+
+func (t *Trial) noteNotPulled(base *engine.Base) {
+	for _, why := range base.NotPulled {
+		t.machine.Note("%v; the one on this machine is used as it is", why)
 	}
 }
 

@@ -29,6 +29,7 @@ type source struct {
 	context, dockerfile string
 	parts               memo.Map[string, inputs.Given]
 	limits              memo.Map[string, resolved.Limits]
+	namesConda          memo.Map[string, bool]
 
 	project git.Tree                  // what they were copied from, with no link in its Dir
 	held    memo.Map[string, *source] // the same with held submodules, by the key of their layout

@@ -16,7 +16,6 @@ import (
 	"faultline/internal/record"
 	"faultline/internal/triage"
 	"faultline/pipelines/internal/engine"
-	"faultline/pipelines/internal/engine/host"
 	"faultline/pipelines/internal/gpu"
 	"faultline/pipelines/internal/inputs"
 	"faultline/pipelines/internal/sandbox"
@@ -53,7 +52,7 @@ func (t *Trial) build(ctx context.Context) error {
 			return err
 		}
 	}
-	if at.toolchain, err = t.toolchain(ctx, base, "cell", t.spec.Build.Conda); err != nil {
+	if at.toolchain, err = t.toolchain(ctx, base, cellToolchain, t.spec.Build.Conda); err != nil {
 		return err
 	}
 	if imported != nil {
@@ -88,83 +87,6 @@ func (t *Trial) chooseSource(ctx context.Context) (err error) {
 	return t.holdSource(ctx)
 }
 
-// ImageOf returns the image that a cell asks for, without the files of its Dockerfile.
-func ImageOf(spec *matrix.Spec) engine.Image {
-	image := engine.Image{Ref: spec.Image, Platform: spec.Platform}
-	if spec.Dockerfile != "" {
-		image.Origin = spec.Dockerfile
-		image.Secrets = spec.Secrets
-		image.Args = map[string]string{}
-		for _, arg := range spec.Args {
-			image.Args[arg.Name] = arg.Text
-		}
-	}
-	return image
-}
-
-func (t *Trial) image(ctx context.Context) (_ *sandbox.Layer, err error) {
-	var image engine.Image
-	if t.box.Engine.Traits().Images {
-		image = ImageOf(t.spec)
-		image.Pull = t.machine.Pull
-		t.env.Image = t.spec.Image
-		if t.spec.Dockerfile != "" {
-			image.Context = t.source.context
-			image.Dockerfile = t.source.dockerfile
-			t.env.Image = "dockerfile:" + sandbox.Hash(t.source.hash, image.Dockerfile, t.spec.Args, image.Platform)
-		}
-		var end func(*error)
-		ctx, end = t.begin(ctx, record.StageImage, t.spec.Image)
-		defer end(&err)
-	} else {
-		t.env.OS = host.ThisOS().String()
-	}
-	base, err := t.pinnedOr(ctx, image)
-	if err != nil {
-		return nil, t.explained(record.StageImage, err)
-	}
-	t.env.Digest = base.Digest
-	t.noteImage(base)
-	return &sandbox.Layer{Snapshot: base.Snapshot, Key: base.Key}, nil
-}
-
-// pinnedOr gets the digest that the trial is pinned to, if it can, and otherwise the image as it is now.
-func (t *Trial) pinnedOr(ctx context.Context, image engine.Image) (*engine.Base, error) {
-	pin := t.pins.Env
-	if pin != nil && pin.Digest != "" && pin.Image == t.env.Image {
-		base, err := t.box.Base(ctx, engine.Image{Ref: pin.Digest, Platform: image.Platform}, t.spec.Timeout, t.log)
-		if err == nil {
-			return base, nil
-		}
-		t.machine.Note("%s is no longer available as %s, so it is taken as it is now", pin.Image, pin.Digest)
-	}
-	return t.box.Base(ctx, image, t.spec.Timeout, t.log)
-}
-
-func (t *Trial) toolchain(ctx context.Context, base *sandbox.Layer, step string, specs []string) (_ *sandbox.Toolchain, err error) {
-	if len(specs) == 0 {
-		return nil, nil
-	}
-	var pins []string
-	if pin := t.pins.Env; pin != nil && slices.Equal(pin.Specs[step], specs) {
-		pins = t.stillHeld(pin.Packages[step])
-	}
-	ctx, end := t.begin(ctx, record.StageToolchain, "")
-	defer end(&err)
-	toolchain, err := t.box.Toolchain(ctx, base, t.spec.Platform, specs, pins, t.holdsFor(step), t.log)
-	if err != nil {
-		return nil, t.explained(record.StageToolchain, err)
-	}
-	if t.env.Packages == nil {
-		t.env.Packages = map[string][]string{}
-		t.env.Specs = map[string][]string{}
-	}
-	t.env.Packages[step] = toolchain.Packages
-	t.env.Specs[step] = specs
-	t.seen.AddToolchain(step, toolchain.Found)
-	return toolchain, nil
-}
-
 func (t *Trial) setup(ctx context.Context, base, on *sandbox.Layer, i int) (_ *sandbox.Layer, err error) {
 	step := t.spec.Setup[i]
 	number := strconv.Itoa(i + 1)
@@ -179,6 +101,7 @@ func (t *Trial) setup(ctx context.Context, base, on *sandbox.Layer, i int) (_ *s
 	ctx, end := t.begin(ctx, record.StageSetup, number)
 	defer end(&err)
 	job, collected := t.job(ctx, step, &buildState{toolchain: toolchain, files: files}, false)
+	job.Env = slices.Concat(t.setupCUDA(step), step.Env)
 	if err := t.watch(ctx, &job, "setup "+number, false); err != nil {
 		return nil, err
 	}
@@ -190,8 +113,7 @@ func (t *Trial) setup(ctx context.Context, base, on *sandbox.Layer, i int) (_ *s
 		}
 		return layer, t.judge(record.StageSetup, outcome, collected, err)
 	}
-	onHost := !t.box.Engine.Traits().Images
-	layer, outcome, err := t.box.Setup(ctx, on, job, t.machine.Inputs.Step(t.spec, step, t.source.all, given, onHost))
+	layer, outcome, err := t.box.Setup(ctx, on, job, t.setupInputs(step, given))
 	if outcome.Cached && layer != nil {
 		t.noteCached("setup "+number, layer.Ran)
 	}
@@ -291,7 +213,7 @@ func (t *Trial) withDevices(ctx context.Context, test func([]gpu.Device) error) 
 	t.leaveSlot()
 	m.Emit(record.Event{Kind: record.EventStage, Cell: &t.result, Stage: record.StageTest, Text: "waiting for a GPU"})
 	asked := time.Now()
-	need := GPUNeed(t.spec)
+	need := t.gpuNeed()
 	need.Choice = t.choice
 	lease, err := m.Pool.Acquire(ctx, need)
 	if err != nil {
@@ -327,7 +249,7 @@ func (t *Trial) job(ctx context.Context, step matrix.Step, on *buildState, last 
 		Script:    step.Script,
 		Shell:     t.spec.Shell,
 		Dir:       t.source.dir,
-		Env:       step.Env,
+		Env:       slices.Concat(t.machine.condaCUDA(t.spec), step.Env),
 		Toolchain: on.toolchain,
 		Caches:    t.spec.Caches,
 		Secrets:   t.spec.Secrets,

@@ -32,10 +32,12 @@ type Trial struct {
 	once    bool   // a build is tested only once, so the test may spoil it
 	isProbe bool
 	ends    Ends // of the probe's bisect
-	noTests bool
-	tests   []string // the only tests to run; nil runs all
-	choice  gpu.Choice
-	limits  Limits
+	// recorded are what the ends ran on. Where the probe is not pinned, it prefers their images.
+	recorded []*record.Env
+	noTests  bool
+	tests    []string // the only tests to run; nil runs all
+	choice   gpu.Choice
+	limits   Limits
 	// repeats reports whether a setup step must run although it is cached. It may be nil.
 	repeats func(matrix.Step) bool
 
@@ -64,6 +66,7 @@ type Trial struct {
 	freed      map[string]bool   // the packages that are no longer held as in an earlier run
 	loosened   []string          // why, for each time
 
+	requirement  string  // the image's NVIDIA_REQUIRE_CUDA
 	buildSeconds float64 // the part of the result's Seconds that came before the test
 }
 

@@ -42,7 +42,7 @@ func (i Image) Parents() (parents []Image) {
 }
 
 // BuiltName names a Dockerfile's image by its inputs, so that every machine gives it the same name. The recipe is a hash
-// of the Dockerfile, its context, its arguments and its platform, and from is as in Base.
+// of the Dockerfile, its context, its arguments and its platform, and from has the digests of its Parents.
 func BuiltName(recipe string, from map[string]string) string {
 	hashes := map[string]string{}
 	for ref, digest := range from {

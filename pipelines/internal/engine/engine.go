@@ -88,8 +88,6 @@ type Base struct {
 	// that are Volatile. It is the same on every machine whose build got the same things, and then serves as the Key.
 	Contents string
 	Env      []string // the image's variables, as NAME=VALUE
-	// From has the digest of each of a Dockerfile's Parents, by its Ref. The sandbox sets it.
-	From map[string]string
 	// Built is when a Dockerfile's image was built, if it is known to come from a cache.
 	Built time.Time
 	// NotPulled says why Refresh left an image as it was.

@@ -2,6 +2,7 @@
 package gpu
 
 import (
+	"cmp"
 	"context"
 	"encoding/csv"
 	"errors"
@@ -23,6 +24,8 @@ type Device struct {
 	Name       string `json:"name,omitempty"`
 	Capability string `json:"compute_capability,omitempty"`
 	Driver     string `json:"driver,omitempty"`
+	CUDA       string `json:"cuda,omitempty"`  // the newest that the driver has
+	Brand      string `json:"brand,omitempty"` // as NVIDIA_REQUIRE_CUDA names it
 }
 
 // UUIDs returns the devices' UUIDs.
@@ -36,6 +39,9 @@ func UUIDs(devices []Device) []string {
 
 const queryTimeout = 20 * time.Second
 
+// wslProgram is on the PATH of a login under WSL, but not on that of a service.
+var wslProgram = "/usr/lib/wsl/lib/nvidia-smi"
+
 // Discover asks nvidia-smi for the devices that CUDA_VISIBLE_DEVICES leaves. With none, the error says why.
 func Discover(ctx context.Context, env environ.Env) ([]Device, error) {
 	table, err := smi(ctx, "--query-gpu=index,uuid,name,driver_version,compute_cap", "--format=csv,noheader")
@@ -47,8 +53,9 @@ func Discover(ctx context.Context, env environ.Env) ([]Device, error) {
 			return nil, err
 		}
 	}
-	list, _ := smi(ctx, "-L") // only MIG instances come from it
-	devices := parse(table, list)
+	list, _ := smi(ctx, "-L")   // only MIG instances come from it
+	report, _ := smi(ctx, "-q") // without it, more is left to the container runtime to check
+	devices := parse(table, list, parseDetails(report))
 	if len(devices) == 0 {
 		return nil, errors.New("nvidia-smi lists no device")
 	}
@@ -63,7 +70,13 @@ func Discover(ctx context.Context, env environ.Env) ([]Device, error) {
 func smi(ctx context.Context, args ...string) (string, error) {
 	ctx, cancel := context.WithTimeout(ctx, queryTimeout)
 	defer cancel()
-	cmd := exec.CommandContext(ctx, "nvidia-smi", args...)
+	program := "nvidia-smi"
+	if _, err := exec.LookPath(program); err != nil {
+		if _, err := exec.LookPath(wslProgram); err == nil {
+			program = wslProgram
+		}
+	}
+	cmd := exec.CommandContext(ctx, program, args...)
 	cmd.WaitDelay = time.Second
 	out, err := cmd.CombinedOutput()
 	if err != nil {
@@ -79,7 +92,7 @@ var (
 )
 
 // parse reads the table of cards, and puts in each card's place its MIG instances, if it has any.
-func parse(table, list string) []Device {
+func parse(table, list string, more details) []Device {
 	instances, card := map[string][][]string{}, ""
 	for line := range strings.Lines(list) {
 		if m := cardLine.FindStringSubmatch(line); m != nil {
@@ -96,7 +109,8 @@ func parse(table, list string) []Device {
 		if len(row) < 4 || !version.Is(row[0]) || strings.HasPrefix(row[1], "[") {
 			continue // a warning, or a card that has fallen off the bus
 		}
-		d := Device{Index: row[0], UUID: row[1], Name: row[2], Driver: row[3]}
+		d := Device{Index: row[0], UUID: row[1], Name: row[2], Driver: row[3], Brand: more.brands[row[1]]}
+		d.CUDA = cmp.Or(more.cuda, cudaOf(d.Driver))
 		if len(row) > 4 && version.Is(row[4]) {
 			d.Capability = row[4]
 		}
@@ -104,7 +118,11 @@ func parse(table, list string) []Device {
 			devices = append(devices, d)
 		}
 		for _, m := range instances[d.Index] {
-			devices = append(devices, Device{m[3], d.Index + ":" + m[2], d.Name + " MIG " + m[1], d.Capability, d.Driver})
+			instance := d
+			instance.UUID = m[3]
+			instance.Index += ":" + m[2]
+			instance.Name += " MIG " + m[1]
+			devices = append(devices, instance)
 		}
 	}
 	return devices
@@ -143,31 +161,7 @@ func Declared(text string) ([]Device, error) {
 		if m == nil || m[1] == "all" || slices.Contains(UUIDs(devices), m[1]) {
 			return nil, fmt.Errorf("cannot read the device %q; list each once as UUID[:CAPABILITY[:DRIVER]], such as GPU-8d3f:9.0:570.86", entry)
 		}
-		devices = append(devices, Device{UUID: m[1], Index: m[1], Name: m[1], Capability: m[2], Driver: m[3]})
+		devices = append(devices, Device{UUID: m[1], Index: m[1], Name: m[1], Capability: m[2], Driver: m[3], CUDA: cudaOf(m[3])})
 	}
 	return devices, nil
-}
-
-// needs holds the oldest driver and card of each major version of CUDA, newest first. A later version
-// needs at least as much.
-var needs = []struct{ cuda, driver, capability string }{
-	{"13", "580", "7.5"},
-	{"12", "525", "5.0"},
-	{"11", "450", "3.5"},
-}
-
-// Lacks says why the device cannot run programs of that CUDA version, or "" if it can or nothing is known.
-func (d Device) Lacks(cuda string) string {
-	for _, n := range needs {
-		switch {
-		case !version.Is(cuda) || version.Compare(version.Series(cuda, 1), n.cuda) < 0:
-			continue
-		case version.Is(d.Driver) && version.Compare(d.Driver, n.driver) < 0:
-			return fmt.Sprintf("CUDA %s needs driver %s or newer, and this machine has %s", cuda, n.driver, d.Driver)
-		case version.Is(d.Capability) && version.Compare(d.Capability, n.capability) < 0:
-			return fmt.Sprintf("CUDA %s needs compute capability %s or higher, and the %s has %s", cuda, n.capability, d.Name, d.Capability)
-		}
-		break
-	}
-	return ""
 }

@@ -17,6 +17,16 @@ GPU 1: NVIDIA A100 (UUID: GPU-bbbb)
   MIG 3g.20gb     Device  0: (UUID: MIG-cccc)
   MIG 3g.20gb     Device  1: (UUID: MIG-dddd)
 END
+elif [ "$1" = -q ]; then cat <<END
+Driver Version                            : 580.65.06
+CUDA Version                              : 13.0
+GPU 00000000:02:00.0
+    Product Brand                         : Tesla
+    GPU UUID                              : GPU-aaaa
+GPU 00000000:03:00.0
+    Product Brand                         : NVIDIA
+    GPU UUID                              : GPU-bbbb
+END
 else cat <<END
 0, GPU-aaaa, Tesla V100, 580.65.06, 7.0
 1, GPU-bbbb, NVIDIA A100, 580.65.06, 8.0
@@ -40,9 +50,23 @@ func TestDiscover(t *testing.T) {
 		if got := strings.Join(UUIDs(devices), " "); got != want || (err == nil) != (want != "") {
 			t.Errorf("with %q: %q (%v), want %q", visible, got, err, want)
 		}
-		if visible == "MIG-dd" && devices[0] != (Device{"MIG-dddd", "1:1", "NVIDIA A100 MIG 3g.20gb", "8.0", "580.65.06"}) {
+		if visible == "MIG-dd" && devices[0] != (Device{"MIG-dddd", "1:1", "NVIDIA A100 MIG 3g.20gb", "8.0", "580.65.06", "13.0", "nvidia"}) {
 			t.Errorf("got %+v", devices[0])
 		}
+	}
+}
+
+func TestDiscoverUnderWSL(t *testing.T) {
+	usual := wslProgram
+	t.Cleanup(func() { wslProgram = usual })
+	wslProgram = filepath.Join(t.TempDir(), "nvidia-smi")
+	if err := os.WriteFile(wslProgram, []byte("#!/bin/sh\necho '0, GPU-aaaa, NVIDIA GeForce RTX 4090, 560.94, 8.9'\n"), 0o755); err != nil {
+		t.Fatal(err)
+	}
+	t.Setenv("PATH", t.TempDir())
+	devices, err := Discover(t.Context(), []string{"A=b"})
+	if err != nil || len(devices) != 1 || devices[0].CUDA != "12.6" {
+		t.Errorf("got %+v, %v", devices, err)
 	}
 }
 
@@ -61,7 +85,7 @@ func TestLacks(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if got := devices[0].Lacks(c.cuda); !strings.Contains(got, c.want) || (got == "") != (c.want == "") {
+		if got := devices[0].lacks(Need{CUDA: c.cuda}); !strings.Contains(got, c.want) || (got == "") != (c.want == "") {
 			t.Errorf("%s with CUDA %s: %q, want %q", c.device, c.cuda, got, c.want)
 		}
 	}

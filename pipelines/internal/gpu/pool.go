@@ -42,6 +42,9 @@ type Need struct {
 	Count int
 	Share int // how many tests may use each device at once
 	CUDA  string
+	// Requirement is the image's NVIDIA_REQUIRE_CUDA. ImagePending says that there is an image, and it is not yet known.
+	Requirement  string
+	ImagePending bool
 	Choice
 }
 
@@ -61,11 +64,19 @@ func (l *Lease) Release() {
 // Size returns the number of devices.
 func (p *Pool) Size() int { return len(p.devices) }
 
+// CUDA returns the newest version that the devices' driver has, or "".
+func (p *Pool) CUDA() string {
+	if len(p.devices) == 0 {
+		return ""
+	}
+	return p.devices[0].CUDA
+}
+
 // Unfit says why the devices cannot run the test although there are enough of them, or "".
 func (p *Pool) Unfit(n Need) string {
 	fit, reason := 0, ""
 	for _, d := range p.devices {
-		if lack := d.Lacks(n.CUDA); lack == "" {
+		if lack := d.lacks(n); lack == "" {
 			fit++
 		} else {
 			reason = lack
@@ -117,7 +128,7 @@ func (p *Pool) try(n Need) (*Lease, error) {
 	// The mutex is held to the end, so a device that is retired and then released is never taken.
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	usable := slices.DeleteFunc(slices.Clone(p.devices), func(d Device) bool { return p.broken[d.UUID] || d.Lacks(n.CUDA) != "" })
+	usable := slices.DeleteFunc(slices.Clone(p.devices), func(d Device) bool { return p.broken[d.UUID] || d.lacks(n) != "" })
 	if len(usable) < n.Count {
 		return nil, ErrExhausted
 	}

@@ -139,6 +139,11 @@ func (f *Files) mentions(files []string) []string {
 	return sorted(names)
 }
 
+// Contain reports whether a pattern is in the text of any of the files that count.
+func (f *Files) Contain(pattern *regexp.Regexp) bool {
+	return slices.ContainsFunc(f.counted(), func(file string) bool { return pattern.Match(readScript(filepath.Join(f.Root, file))) })
+}
+
 // readScript returns a file's text, or nothing if it is large or binary.
 func readScript(path string) []byte {
 	info, err := os.Stat(path)

@@ -17,3 +17,20 @@ func fromImage(ctx context.Context, q Query) ([]Release, error) {
 	tags, err := remote.List(repository, remote.WithContext(ctx), remote.WithAuthFromKeychain(authn.DefaultKeychain))
 	return q.tagged(tags), err
 }
+
+// ImageDigest returns the name that a tag's present image keeps. It asks only for the headers of its manifest.
+func ImageDigest(ctx context.Context, tag string) (string, error) {
+	ref, err := name.ParseReference(tag)
+	if err != nil {
+		return "", err
+	}
+	manifest, err := remote.Head(ref, remote.WithContext(ctx), remote.WithAuthFromKeychain(authn.DefaultKeychain))
+	if err != nil {
+		return "", err
+	}
+	registry := ref.Context().RegistryStr()
+	if registry == name.DefaultRegistry {
+		registry = "docker.io" // as the engines, their logins and their mirrors spell it
+	}
+	return registry + "/" + ref.Context().RepositoryStr() + "@" + manifest.Digest.String(), nil
+}

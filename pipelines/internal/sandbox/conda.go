@@ -10,9 +10,11 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
+	"faultline/internal/matrix"
 	"faultline/internal/record"
 	"faultline/internal/shell"
 	"faultline/pipelines/internal/engine"
@@ -51,23 +53,45 @@ func (t *Toolchain) key() string {
 // ErrNoConda says what to install.
 var ErrNoConda = errors.New("this example needs conda packages, and no client was found; install micromamba (or conda) and put it on PATH")
 
-// Toolchain solves specs inside the image, once a run, and installs the solution unless it is there. It keeps to pins
-// if they can still be had, and always to holds. Specs and holds that have no solution give a *Failure.
-func (s *Sandbox) Toolchain(ctx context.Context, on *Layer, platform string, specs, pins []string, holds []record.Hold, log io.Writer) (*Toolchain, error) {
-	if len(specs) == 0 {
-		return nil, nil
+// CondaRequest asks for a toolchain.
+type CondaRequest struct {
+	Platform string
+	Specs    []string
+	Pins     []string      // name=version=build; kept to if they can all still be had
+	Holds    []record.Hold // always kept to
+	Env      []matrix.Pair // tells conda of a system other than the one that it sees
+	ForGPU   bool          // a test on a GPU uses it
+}
+
+// Solve returns the packages that Toolchain would install on an engine with no images, as name=version=build.
+func (s *Sandbox) Solve(ctx context.Context, r CondaRequest, log io.Writer) ([]string, error) {
+	base, err := s.Base(ctx, engine.Image{}, 0, log)
+	if err != nil {
+		return nil, err
 	}
-	holds = condaHolds(holds)
-	c := condaClient{s, on, platform, log}
-	solved, err := s.solved.Do(Hash(on.Key, specs, pins, resolved.Watch{Holds: holds}.Key()), func() (*solvedToolchain, error) {
-		if len(pins) > 0 {
+	c := condaClient{s, &Layer{Snapshot: base.Snapshot}, r.Platform, r.Env, log}
+	solved, err := c.solveFresh(ctx, r)
+	if err != nil {
+		return nil, err
+	}
+	return solved.Packages, nil
+}
+
+// Toolchain solves a request inside the image, once a run, and installs the solution unless it is there. Specs and holds
+// that have no solution give a *Failure.
+func (s *Sandbox) Toolchain(ctx context.Context, on *Layer, r CondaRequest, log io.Writer) (*Toolchain, error) {
+	specs := r.Specs
+	holds := condaHolds(r.Holds)
+	c := condaClient{s, on, r.Platform, r.Env, log}
+	solved, err := s.solved.Do(Hash(on.Key, specs, r.Pins, r.Env, strconv.FormatBool(r.ForGPU), resolved.Watch{Holds: holds}.Key()), func() (*solvedToolchain, error) {
+		if len(r.Pins) > 0 {
 			quiet := c
 			quiet.log = io.Discard
-			if solved, err := quiet.solve(ctx, specs, withPins(holds, pins)); err == nil {
+			if solved, err := quiet.solve(ctx, specs, withPins(holds, r.Pins)); err == nil {
 				return solved, nil
 			}
 		}
-		return c.solve(ctx, specs, holds)
+		return c.solveFresh(ctx, r)
 	})
 	if err != nil {
 		return nil, err
@@ -128,6 +152,7 @@ type condaClient struct {
 	*Sandbox
 	on       *Layer
 	platform string
+	env      []matrix.Pair
 	log      io.Writer
 }
 
@@ -224,7 +249,7 @@ func (c condaClient) run(ctx context.Context, action condaAction) (Outcome, erro
 	}
 	job := Job{
 		Script: strings.Join(words, " ") + "\n" + condaScript, Shell: []string{"sh", "-e"}, Secrets: condaSettings,
-		Timeout: action.timeout, Log: c.log, Collect: action.collect,
+		Env: c.env, Timeout: action.timeout, Log: c.log, Collect: action.collect,
 		// Installing must not meet other releases than solving did.
 		Packages: resolved.Watch{Step: "toolchain", Holds: action.holds, Refresh: c.Refresh && action.name == "solve"},
 	}

@@ -60,23 +60,10 @@ func (s *Sandbox) generation(of string) (string, error) {
 	})
 }
 
-// build returns the image of a Dockerfile. Under Refresh it first pulls what that starts from, as any other image, so
-// that a tag is still looked up only once a run.
+// build returns the image of a Dockerfile, in its latest generation.
 func (s *Sandbox) build(ctx context.Context, image engine.Image, log io.Writer) (base *engine.Base, err error) {
 	if image.Generation, err = s.generation(image.Origin); err != nil {
 		return nil, err
 	}
-	var notPulled []error
-	if s.Refresh {
-		for _, ref := range image.Refs() {
-			// If it cannot be had at all, the build says so.
-			if from, err := s.Base(ctx, engine.Image{Ref: ref, Platform: image.Platform}, 0, log); err == nil {
-				notPulled = append(notPulled, from.NotPulled...)
-			}
-		}
-	}
-	if base, err = s.Engine.Base(ctx, image, log); base != nil {
-		base.NotPulled = notPulled
-	}
-	return base, err
+	return s.Engine.Base(ctx, image, log)
 }

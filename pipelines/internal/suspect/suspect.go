@@ -20,6 +20,7 @@ var finders = []func(context.Context, *Case){
 	findAxes,
 	findProject,
 	findImage,
+	findDockerfile,
 	findBranches,
 	findPackages,
 }

@@ -29,6 +29,7 @@ type runtime struct {
 	engine.Config
 	client
 	rootless bool
+	wsl      bool
 	noGPU    string
 	volumes  sync.Map    // the base images whose user owns its cache volume
 	untidy   atomic.Bool // a container or an image may be left
@@ -62,7 +63,7 @@ func Opener(name string) func(context.Context, engine.Config) (engine.Engine, er
 		}
 		ctx, cancel := engine.WithPatience(ctx)
 		defer cancel()
-		r := &runtime{Config: c, client: client{name, c.Env}}
+		r := &runtime{Config: c, client: client{name, c.Env}, wsl: onWSL()}
 		if version, _ := r.output(ctx, "--version"); name == Docker && strings.HasPrefix(strings.ToLower(version), Podman) {
 			return nil, errors.New("the docker command here is Podman's; use --engine podman")
 		}

@@ -19,6 +19,7 @@ import (
 	"github.com/google/go-containerregistry/pkg/name"
 
 	"faultline/internal/environ"
+	"faultline/internal/record"
 	"faultline/pipelines/internal/engine"
 )
 
@@ -28,7 +29,11 @@ type imageInfo struct {
 	RepoDigests  []string
 	Created      time.Time
 	Architecture string
-	Config       struct{ User string }
+	RootFS       struct{ Layers []string }
+	Config       struct {
+		User, WorkingDir string
+		Env              []string
+	}
 
 	platform string
 	base     string // the ID of the image that this one was committed on
@@ -65,8 +70,12 @@ func (c client) local(ctx context.Context, image engine.Image) (imageInfo, bool)
 	return info, err == nil && (image.Platform == "" || strings.Contains(image.Platform+"/", "/"+info.Architecture+"/"))
 }
 
-// digest prefers the registry's name for the image, which another machine can pull.
-func (i imageInfo) digest() string {
+// digest prefers the registry's name for the image, which another machine can pull. An image for several platforms has
+// two such names, so one that was asked for by a digest keeps that.
+func (i imageInfo) digest(asked string) string {
+	if strings.Contains(asked, "@") || record.IsImageID(asked) {
+		return asked
+	}
 	for _, ref := range i.RepoDigests {
 		if !strings.HasPrefix(ref, "localhost/") {
 			return ref
@@ -75,7 +84,18 @@ func (i imageInfo) digest() string {
 	return i.ID
 }
 
+// checkParent returns an error if the builder cannot start from the image.
+func (c client) checkParent(image engine.Image) error {
+	if image.Parent && c.name == Docker && record.IsImageID(image.Ref) {
+		return fmt.Errorf("BuildKit cannot start from the image ID %s", image.Ref)
+	}
+	return nil
+}
+
 func (r *runtime) Base(ctx context.Context, image engine.Image, log io.Writer) (*engine.Base, error) {
+	if err := r.checkParent(image); err != nil {
+		return nil, err
+	}
 	began := time.Now()
 	base := &engine.Base{}
 	if image.Dockerfile != "" {
@@ -86,7 +106,7 @@ func (r *runtime) Base(ctx context.Context, image engine.Image, log io.Writer) (
 		image.Pull = false
 	}
 	info, here := r.local(ctx, image)
-	if !here || (image.Pull && !strings.HasPrefix(image.Ref, "sha256:")) {
+	if !here || (image.Pull && !record.IsImageID(image.Ref)) {
 		var err error
 		if image.Ref, err = r.pull(ctx, image, nil); err != nil {
 			return nil, err
@@ -104,7 +124,17 @@ func (r *runtime) Base(ctx context.Context, image engine.Image, log io.Writer) (
 	info.base = info.ID
 	base.Snapshot = &snapshot{runtime: r, image: info}
 	base.Key = info.ID
-	base.Digest = info.digest()
+	base.Digest = info.digest(image.Ref)
+	base.Env = info.Config.Env
+	if image.Dockerfile != "" {
+		contents, err := r.contents(ctx, info)
+		if err != nil {
+			return nil, err
+		}
+		base.Key = contents
+		base.Contents = contents
+		base.Digest = info.ID
+	}
 	return base, ctx.Err()
 }
 
@@ -112,7 +142,7 @@ var pulling = regexp.MustCompile(`^(Getting image source signatures|Copying |\S+
 
 // pull gets an image and returns the name that it came by. It calls begun once the registry has agreed.
 func (c client) pull(ctx context.Context, image engine.Image, begun func()) (string, error) {
-	if strings.HasPrefix(image.Ref, "sha256:") {
+	if record.IsImageID(image.Ref) {
 		return "", fmt.Errorf("the image %s is not on this machine", image.Ref)
 	}
 	args := []string{"pull"}
@@ -151,6 +181,9 @@ func (c client) pull(ctx context.Context, image engine.Image, begun func()) (str
 // Reach starts a real pull, and stops it as soon as it is under way. Asking the registry directly would
 // miss the runtime's mirrors and logins.
 func (r *runtime) Reach(ctx context.Context, image engine.Image) error {
+	if err := r.checkParent(image); err != nil {
+		return err
+	}
 	for _, ref := range image.Refs() {
 		one := engine.Image{Ref: ref, Platform: image.Platform}
 		if _, here := r.local(ctx, one); here {
@@ -259,9 +292,16 @@ func FindLocal(ctx context.Context, env environ.Env, image engine.Image) *Local 
 		if image.Refresh {
 			info, notPulled = c.refresh(ctx, image, info)
 		}
-		return &Local{info.ID, info.digest(), notPulled, c}
+		return &Local{info.ID, info.digest(image.Ref), notPulled, c}
 	}
 	return nil
+}
+
+// IsLocalOnly reports whether a name is that of an image which was made on this machine. A registry's image of the same
+// name may be anyone's.
+func IsLocalOnly(ctx context.Context, env environ.Env, ref string) bool {
+	local := FindLocal(ctx, env, engine.Image{Ref: ref})
+	return local != nil && record.IsImageID(local.Digest)
 }
 
 // Save writes the image, whole or not at all, as an archive that another engine can import.

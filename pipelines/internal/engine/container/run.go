@@ -17,7 +17,6 @@ import (
 	"faultline/internal/shell"
 	"faultline/internal/state"
 	"faultline/pipelines/internal/engine"
-	"faultline/pipelines/internal/gpu"
 )
 
 // run runs the step in a container with that name, which stays for a commit if keep is set.
@@ -123,17 +122,7 @@ func (r *runtime) commonArgs(image imageInfo) []string {
 }
 
 func (r *runtime) resourceArgs(step engine.Step) []string {
-	// CUDA images ask for every device, which a runtime that defaults to NVIDIA's would give them.
-	uuids, visible := strings.Join(gpu.UUIDs(step.Devices), ","), "void"
-	var args []string
-	if r.name == Podman {
-		for _, d := range step.Devices {
-			args = append(args, "--device", "nvidia.com/gpu="+d.Index)
-		}
-	} else if uuids != "" {
-		args, visible = append(args, "--gpus", `"device=`+uuids+`"`), uuids
-	}
-	args = append(args, "--env", "NVIDIA_VISIBLE_DEVICES="+visible)
+	args := r.deviceArgs(step.Devices)
 	if step.Memory > 0 {
 		size := strconv.FormatInt(step.Memory, 10)
 		args = append(args, "--memory", size, "--memory-swap", size)

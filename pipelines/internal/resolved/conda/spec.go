@@ -42,3 +42,6 @@ func boundOf(versions string) manager.Bound {
 	}
 	return manager.Capped
 }
+
+// NameOf returns the full name of the package that a spec asks for.
+func NameOf(spec string) string { return needOf(spec).Name }
