@@ -131,3 +131,32 @@ func (c Cell) markAllowed(failures []record.Failure, now time.Time) (reasons []s
 	}
 	return reasons
 }
+
+// UnusedAllowances warns of each rule that is for some of the cells that have just been tested, and that foresees no failure
+// among the last results of all cells.
+func (f *File) UnusedAllowances(tested, latest []record.Cell, now time.Time) []string {
+	problems := &Problems{Path: f.Path}
+	for _, e := range f.Examples {
+		for _, a := range e.allow {
+			isFor := func(r record.Cell) bool {
+				if r.Example != e.Name || !r.Status.IsGreen() {
+					return false
+				}
+				c, err := f.CellOf(r)
+				return err == nil && a.When.Matches(c)
+			}
+			usesIt := func(r record.Cell) bool {
+				c, err := f.CellOf(r)
+				foresees := func(failure record.Failure) bool { return a.foresees(&failure) }
+				return r.Example == e.Name && err == nil && a.When.Matches(c) && slices.ContainsFunc(r.AllFailures(), foresees)
+			}
+			if !a.expired(now) && slices.ContainsFunc(tested, isFor) && !slices.ContainsFunc(slices.Concat(tested, latest), usesIt) {
+				problems.add(a.When.pos, "this allow-failure rule no longer matches a failure; take it out")
+			}
+		}
+	}
+	if len(problems.List) == 0 {
+		return nil
+	}
+	return strings.Split(problems.Error(), "\n")
+}

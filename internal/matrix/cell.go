@@ -119,6 +119,9 @@ func (c Cell) Record() record.Cell {
 		if b.Value.IsCommit() && !b.Value.Pending() {
 			r.Commits = put(r.Commits, b.Axis.Name, b.Value.Release)
 		}
+		if b.Value.HeldAt != "" {
+			r.HeldAxes = append(r.HeldAxes, b.Axis.Name)
+		}
 	}
 	return r
 }
@@ -140,6 +143,9 @@ func (f *File) CellOf(r record.Cell) (Cell, error) {
 					v.Attrs = b.Value.Attrs
 				}
 			}
+		}
+		if !slices.Contains(r.HeldAxes, key) {
+			v.HeldAt = ""
 		}
 		release, isCommit := r.Commits[key]
 		switch {
@@ -204,6 +210,10 @@ func (c Cell) Pin(earlier record.Cell) Cell {
 		name := earlier.Values[b.Axis.Name]
 		release, isCommit := earlier.Commits[b.Axis.Name]
 		if b.Value.Float == Fixed || earlier.Requested[b.Axis.Name] != b.Value.Requested || isCommit != b.Value.IsCommit() {
+			continue
+		}
+		// A change that adds, moves or lifts a hold is tested on what it then gets.
+		if b.Value.HeldAt != "" || slices.Contains(earlier.HeldAxes, b.Axis.Name) {
 			continue
 		}
 		v := *b.Value

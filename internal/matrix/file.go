@@ -102,6 +102,7 @@ type Example struct {
 	Axes []*Axis // with this example's own values
 	// Definition changes when the example's entry in the file does.
 	Definition string
+	Holds      []Hold
 
 	file      *File
 	pos       Position

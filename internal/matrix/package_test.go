@@ -78,7 +78,7 @@ m.yaml:11:16: the package pypi:numpy is given twice; the first is on line 10
 m.yaml:11:34: pypi:numpy takes one exact version, not 'latest'
 m.yaml:12:16: "maven:netty" is not maven:GROUP:ARTIFACT
 m.yaml:13:9: a hold needs 'name' and 'at', as in {name: "pypi:numpy", at: 1.26.4}
-m.yaml:14:29: unknown key "version"; choose from at, name, reason, signature
+m.yaml:14:29: unknown key "version"; choose from at, name, reason, signature, since, value
 m.yaml:15:9: expected a mapping of keys to values, found "pypi:numpy=1"`
 	if diff := cmp.Diff(strings.ReplaceAll(want, "'", "`"), fmt.Sprint(err)); diff != "" {
 		t.Error(diff)

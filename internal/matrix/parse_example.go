@@ -86,7 +86,7 @@ func (p *parser) exampleFields(e *Example, from entry) {
 		"secrets":       func(n *yaml.Node) { s.secrets = p.secrets(n) },
 		"caches":        func(n *yaml.Node) { s.caches = p.caches(n) },
 		"conda":         p.templatesTo(&s.conda, in),
-		"hold":          func(n *yaml.Node) { s.holds = p.holds(n) },
+		"hold":          func(n *yaml.Node) { p.holds(e, n) },
 		"setup":         func(n *yaml.Node) { s.setup = p.setup(n, in) },
 		"build":         p.scriptTo(&s.build),
 		"test":          p.scriptTo(&s.test),

@@ -8,38 +8,6 @@ import (
 	"faultline/internal/record"
 )
 
-// holds reads an example's `hold`. A signature and a reason are for people, and change nothing that runs.
-func (p *parser) holds(n *yaml.Node) []Pair {
-	var list []Pair
-	named := map[string]Position{}
-	for _, item := range p.items(n) {
-		var name, at, remark string
-		before := len(p.List)
-		seen := p.mapping(item, fields{
-			"name":      p.textTo(&name),
-			"at":        p.textTo(&at),
-			"signature": p.textTo(&remark),
-			"reason":    p.textTo(&remark),
-		})
-		if len(p.List) > before {
-			continue
-		}
-		if seen["name"] == nil || seen["at"] == nil {
-			p.errorf(item, "a hold needs `name` and `at`, as in {name: \"pypi:numpy\", at: 1.26.4}")
-			continue
-		}
-		name = p.packageName(name, positionOf(seen["name"]), named)
-		if name == "" {
-			continue
-		}
-		if err := checkExactVersion(name, at); err != nil {
-			p.errorf(seen["at"], "%v", err)
-		}
-		list = append(list, Pair{name, at})
-	}
-	return list
-}
-
 func (p *parser) upstreams(n *yaml.Node) {
 	if n == nil {
 		return

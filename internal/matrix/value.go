@@ -31,6 +31,7 @@ type Value struct {
 	Attrs     map[string]string
 	Float     Float
 	Within    *version.Pattern // narrows Latest
+	HeldAt    string           // what the example's `hold` makes a floating value stand for
 	// Release is the release that a commit leads to, or "" if it is in none yet.
 	Release string
 	// Err says why a floating value could not be resolved.

@@ -25,6 +25,9 @@ var Statuses = []Status{Passed, Failed, Flaky, Allowed, Built, Skipped, Error}
 // Fails reports whether the example itself failed, foreseen or not.
 func (s Status) Fails() bool { return s == Failed || s == Allowed }
 
+// IsGreen reports whether a cell was tested, and does not fail its run.
+func (s Status) IsGreen() bool { return s == Passed || s == Flaky || s == Allowed }
+
 // Cell is one example with one value for each of its axes.
 type Cell struct {
 	// ID comes from the example and the values as requested, so it holds while `latest` moves.
@@ -34,10 +37,11 @@ type Cell struct {
 	// Requested holds how a floating value was asked for: "latest", a branch, a SNAPSHOT.
 	Requested map[string]string `json:"requested,omitempty"`
 	// Commits marks the axes whose value is a commit, each with the release that it counts as, or "".
-	Commits map[string]string `json:"commits,omitempty"`
-	RunsOn  string            `json:"runs_on,omitempty"`
-	GPU     int               `json:"gpu,omitempty"`   // devices that the test needs
-	Shard   int               `json:"shard,omitempty"` // from 1
+	Commits  map[string]string `json:"commits,omitempty"`
+	HeldAxes []string          `json:"held_axes,omitempty"` // those whose floating value a `hold` decided
+	RunsOn   string            `json:"runs_on,omitempty"`
+	GPU      int               `json:"gpu,omitempty"`   // devices that the test needs
+	Shard    int               `json:"shard,omitempty"` // from 1
 
 	Status    Status    `json:"status,omitempty"`
 	Reason    string    `json:"reason,omitempty"`   // why it is skipped, built, allowed or an error
