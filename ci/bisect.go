@@ -124,7 +124,7 @@ func (p *program) bisectNew(ctx context.Context, project *app.Project, o *bisect
 		for i := range run.Bisects {
 			errs = append(errs, terminal.Bisect(w, &run.Bisects[i], t))
 		}
-		return errors.Join(errs...)
+		return errors.Join(append(errs, terminal.Holds(w, run, t))...)
 	})
 	return cmp.Or(err, printed, exitOfBisects(run.Bisects...))
 }

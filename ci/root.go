@@ -36,6 +36,7 @@ func (p *program) root() *cobra.Command {
 		p.traced(p.runCommand()),
 		p.planCommand(),
 		p.traced(p.bisectCommand()),
+		p.traced(p.fixCommand()),
 		p.traced(p.reproCommand()),
 		p.reportCommand(),
 		p.explainCommand(),

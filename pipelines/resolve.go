@@ -54,17 +54,20 @@ func (p *Project) ResolveValue(ctx context.Context, axis *matrix.Axis, v *matrix
 func (p *Project) lookUp(ctx context.Context, b matrix.Binding, needsRelease bool) func() {
 	var name, release string
 	var err error
-	switch b.Value.Float {
-	case matrix.Latest:
+	switch float := b.Value.Float; {
+	case b.Value.HeldAt != "" && !b.Value.IsCommit():
+		name = b.Value.HeldAt
+	case float == matrix.Latest:
 		name, err = p.latest(ctx, b.Axis, b.Value.Within)
-	case matrix.Snapshot:
+	case float == matrix.Snapshot:
 		var builds []Release
 		if builds, err = p.Snapshots(ctx, b.Axis, b.Value.Requested); err == nil {
 			name = builds[len(builds)-1].Name
 		}
 	default:
-		name, err = remember(&p.commits, b.Axis.Git.URL+" "+b.Value.Requested, func() (string, error) {
-			return p.Repo(b.Axis).Resolve(ctx, b.Value.Requested)
+		revision := cmp.Or(b.Value.HeldAt, b.Value.Requested)
+		name, err = remember(&p.commits, b.Axis.Git.URL+" "+revision, func() (string, error) {
+			return p.Repo(b.Axis).Resolve(ctx, revision)
 		})
 		if err == nil && needsRelease {
 			release, err = p.leadsTo(ctx, b.Axis, name)
@@ -158,4 +161,23 @@ func remember[T any](m *memo.Map[string, answer[T]], key string, ask func() (T, 
 		return answer[T]{value, err}, nil
 	})
 	return a.value, a.err
+}
+
+// CellsByID returns all the cells of an example, with today's versions.
+func (p *Project) CellsByID(ctx context.Context, name string) (map[string]matrix.Cell, error) {
+	example, err := p.File.Example(name)
+	if err != nil {
+		return nil, err
+	}
+	selection := matrix.Selection{Examples: []*matrix.Example{example}}
+	p.Resolve(ctx, selection) // a cell whose value has no version says so when it is run
+	plan, err := p.File.Plan(selection)
+	if err != nil {
+		return nil, err
+	}
+	cells := map[string]matrix.Cell{}
+	for _, c := range plan.Cells {
+		cells[c.ID()] = c
+	}
+	return cells, nil
 }

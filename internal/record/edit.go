@@ -10,6 +10,7 @@ const (
 	PinImage     Action = "image"   // use the image Target
 	PinParent    Action = "from"    // build the Dockerfile on the image Target
 	HoldPackages Action = "hold"    // hold each of Terms' packages at its one version
+	Lift         Action = "lift"    // take out the holds of Terms' packages or axes
 	Revert       Action = "revert"  // revert the project's commit Target
 )
 

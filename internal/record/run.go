@@ -20,25 +20,26 @@ type Run struct {
 	Finished time.Time `json:"finished,omitzero"`
 	Profile  string    `json:"profile,omitempty"`
 	// Command starts a command line that reaches the same matrix file, such as "faultline -f ci/matrix.yaml".
-	Command      string    `json:"command,omitempty"`
-	Commit       string    `json:"commit,omitempty"` // of the project
-	Dirty        bool      `json:"dirty,omitempty"`  // the project had uncommitted changes
-	Engine       string    `json:"engine,omitempty"`
-	EngineReason string    `json:"engine_reason,omitempty"`
-	Shard        string    `json:"shard,omitempty"` // "2/5"
-	Parts        []string  `json:"parts,omitempty"` // the IDs of the runs that were merged into this one
-	Strict       bool      `json:"strict,omitempty"`
-	BuildOnly    bool      `json:"build_only,omitempty"`
-	LastGreen    bool      `json:"last_green,omitempty"` // floating values were held at their last green versions
-	Interrupted  bool      `json:"interrupted,omitempty"`
-	Repro        bool      `json:"repro,omitempty"` // it repeated or varied cells by hand, and is no part of the history
-	Axes         []string  `json:"axes,omitempty"`  // in the order of the matrix file
-	Warnings     []string  `json:"warnings,omitempty"`
-	Coverage     *Coverage `json:"coverage,omitempty"`
-	Estimate     *Estimate `json:"estimate,omitempty"`
-	Differences  []Change  `json:"differences,omitempty"` // of a reproduction from its record
-	Cells        []Cell    `json:"cells"`
-	Bisects      []Bisect  `json:"bisects"`
+	Command      string        `json:"command,omitempty"`
+	Commit       string        `json:"commit,omitempty"` // of the project
+	Dirty        bool          `json:"dirty,omitempty"`  // the project had uncommitted changes
+	Engine       string        `json:"engine,omitempty"`
+	EngineReason string        `json:"engine_reason,omitempty"`
+	Shard        string        `json:"shard,omitempty"` // "2/5"
+	Parts        []string      `json:"parts,omitempty"` // the IDs of the runs that were merged into this one
+	Strict       bool          `json:"strict,omitempty"`
+	BuildOnly    bool          `json:"build_only,omitempty"`
+	LastGreen    bool          `json:"last_green,omitempty"` // floating values were held at their last green versions
+	Interrupted  bool          `json:"interrupted,omitempty"`
+	Repro        bool          `json:"repro,omitempty"` // it repeated or varied cells by hand, and is no part of the history
+	Axes         []string      `json:"axes,omitempty"`  // in the order of the matrix file
+	Warnings     []string      `json:"warnings,omitempty"`
+	Coverage     *Coverage     `json:"coverage,omitempty"`
+	Estimate     *Estimate     `json:"estimate,omitempty"`
+	Differences  []Change      `json:"differences,omitempty"` // of a reproduction from its record
+	Cells        []Cell        `json:"cells"`
+	Bisects      []Bisect      `json:"bisects"`
+	Holds        []HeldVersion `json:"holds,omitempty"`
 
 	// Inputs are the cells', by ID. The first release stored none.
 	Inputs map[string]Inputs `json:"inputs,omitempty"`

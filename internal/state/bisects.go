@@ -130,6 +130,9 @@ func (d Dir) Bisect(key string) (*Bisect, error) {
 	return &b, nil
 }
 
+// PeekBisect returns a stored bisect without its latest probes, or nil. That does not count as a use of it.
+func (d Dir) PeekBisect(key string) *Bisect { return readIfWhole[Bisect](d.bisectFile(key, ".json")) }
+
 // SaveBisect stores a bisect as it stands. It must come before the first LogProbe.
 func (d Dir) SaveBisect(key string, b *Bisect) error {
 	b.Format = record.Format
@@ -169,12 +172,21 @@ func (d Dir) ProbePackages(key, probe string) (packages []record.Package, known 
 	return packages, err == nil && json.Unmarshal(data, &packages) == nil
 }
 
-// PruneBisects removes the bisects of failures that have not been seen for a long time.
-func (d Dir) PruneBisects() {
+// BisectKeys returns the keys of all stored bisects.
+func (d Dir) BisectKeys() (keys []string) {
 	entries, _ := os.ReadDir(d.Path("bisects"))
 	for _, entry := range entries {
-		key, isBisect := strings.CutSuffix(entry.Name(), ".json")
-		if info, err := entry.Info(); err == nil && isBisect && time.Since(info.ModTime()) > keptBisects {
+		if key, isBisect := strings.CutSuffix(entry.Name(), ".json"); isBisect {
+			keys = append(keys, key)
+		}
+	}
+	return keys
+}
+
+// PruneBisects removes the bisects of failures that have not been seen for a long time.
+func (d Dir) PruneBisects() {
+	for _, key := range d.BisectKeys() {
+		if info, err := os.Stat(d.bisectFile(key, ".json")); err == nil && time.Since(info.ModTime()) > keptBisects {
 			_ = Remove(d.bisectFile(key, ""))
 			_ = Remove(d.bisectFile(key, ".jsonl"))
 			_ = Remove(d.bisectFile(key, ".json"))

@@ -3,6 +3,8 @@
 //	history.json      how each cell did in earlier runs
 //	runs/ID/          run.json, the journal of finished cells, logs/ and artifacts/
 //	bisects/          finished and unfinished searches
+//	holds/            what tries without each hold have shown
+//	fixes/            the edits that `fix` has proven
 //	cache/            toolchains, setup steps and clones; safe to delete
 //	tmp/SESSION/      what a live process is working on
 //	locks/

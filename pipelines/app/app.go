@@ -1,6 +1,6 @@
 // Package app is Faultline's front door: what each command does, as one call.
 //
-// Open a project, and call Plan, Run, Bisect, BisectNew, Repro or Report. Each returns records, which the
+// Open a project, and call Plan, Run, Bisect, BisectNew, Fix, Repro or Report. Each returns records, which the
 // packages under reporters turn into text. The options are the commands' flags, and errors call them by
 // those names. A mistake of the caller's is a pipelines.InputError.
 //

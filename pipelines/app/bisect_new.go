@@ -40,25 +40,45 @@ func (p *Project) BisectNew(ctx context.Context, o BisectNewOptions) (*Run, erro
 	if err != nil {
 		return nil, err
 	}
-	var results []Bisect
+	held := p.heldCells(past.History.Latest(), o)
+	isStored := run != nil
+	if !isStored {
+		run = p.newRun("")
+		run.Cells = failing
+	}
 	if len(failing) == 0 {
 		p.say("the history has no failure to bisect")
-	} else {
+	}
+	var results []Bisect
+	if len(failing)+len(held) > 0 {
 		var runner *pipelines.Runner
-		if runner, err = p.openLike(ctx, failing, o.Machine.options(o.Engine, noProfile)); err != nil {
+		if runner, err = p.openLike(ctx, slices.Concat(held, failing), o.Machine.options(o.Engine, noProfile)); err != nil {
 			return nil, err
 		}
 		defer p.closeRunner(runner)
-		results, err = bisect.New(runner, search).Failures(ctx, failing, past)
+		bisector := bisect.New(runner, search)
+		results, err = bisector.Failures(ctx, failing, past)
+		p.watch(ctx, bisector, run, held, past)
 	}
-	if run == nil {
-		run = p.newRun("")
-		run.Cells = failing
-	} else if len(results) > 0 {
+	if isStored && len(results)+len(held) > 0 {
 		err = cmp.Or(err, p.save(withBisects(*run, results)))
 	}
 	run.Bisects = results
 	return run, err
+}
+
+// heldCells returns the cells whose holds are to be watched. A job that is given causes or a cell has other work.
+func (p *Project) heldCells(latest []Cell, o BisectNewOptions) []Cell {
+	if o.Cell != "" || len(o.Causes) > 0 {
+		return nil
+	}
+	return slices.DeleteFunc(latest, func(c Cell) bool {
+		cell, err := p.file.CellOf(c)
+		if err != nil || o.Example != "" && c.Example != o.Example {
+			return true
+		}
+		return !slices.ContainsFunc(cell.Example.Holds, func(h matrix.Hold) bool { return h.Reaches(c) })
+	})
 }
 
 // narrow keeps the failing cells that the options ask for.
@@ -107,12 +127,19 @@ func withOnly(cells []Cell, wanted func(*record.Failure) bool) (kept []Cell) {
 func (p *Project) openLike(ctx context.Context, failing []Cell, options pipelines.Options) (*pipelines.Runner, error) {
 	cells := make([]matrix.Cell, len(failing))
 	for i, c := range failing {
-		cells[i], _ = p.file.CellOf(c) // bisect.Failing has checked
+		cells[i], _ = p.file.CellOf(c) // the caller has checked
+	}
+	return p.openRunner(ctx, cells, likeEarlier(options, failing))
+}
+
+// likeEarlier makes options prefer the engine in which some cells ran.
+func likeEarlier(options pipelines.Options, cells []Cell) pipelines.Options {
+	for _, c := range cells {
 		if c.Env != nil {
 			options.Prefer = c.Env.Engine
-			// A cell that failed on a host is not to be skipped on one.
+			// A cell that ran on a host is not to be skipped on one.
 			options.AnyOS = options.AnyOS || c.Env.Engine == host.Name
 		}
 	}
-	return p.openRunner(ctx, cells, options)
+	return options
 }

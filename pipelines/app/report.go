@@ -42,6 +42,7 @@ func (s *Store) Report(o ReportOptions) (*Report, error) {
 	}
 	stored, pending := bisect.Past{History: report.history}.Stored(s.dir, run)
 	report.pending = pending
+	run.Holds = s.dir.Watched(run.Holds)
 	report.Run = new(withBisects(*run, stored))
 	if merged && report.history != nil { // for Repro and a later Report
 		if err := s.save(*report.Run); err != nil {

@@ -98,13 +98,15 @@ func (p *Project) lastInterrupted(jobs []pipelines.Job) *Run {
 	return run
 }
 
-// bisectRun bisects a run's failures. It changes no verdict.
+// bisectRun bisects a run's failures, and then watches its holds. It changes no verdict.
 func (p *Project) bisectRun(ctx context.Context, runner *pipelines.Runner, run *Run, search bisect.Options) {
-	if search.Depth == matrix.NoBisect || run.Interrupted || len(bisect.Failing(p.file, run.Cells)) == 0 {
+	if search.Depth == matrix.NoBisect || run.Interrupted {
 		return
 	}
 	if runner.Import != "" || runner.Export != "" {
-		run.Warnings = append(run.Warnings, "a run with --import or --export is not bisected; use bisect --new")
+		if len(bisect.Failing(p.file, run.Cells)) > 0 {
+			run.Warnings = append(run.Warnings, "a run with --import or --export is not bisected; use bisect --new")
+		}
 		return
 	}
 	past, _, err := p.past()
@@ -113,8 +115,12 @@ func (p *Project) bisectRun(ctx context.Context, runner *pipelines.Runner, run *
 	}
 	cells := cellsOf(run)
 	past.Cells = slices.Concat(cells, past.Cells)
-	run.Bisects, err = bisect.New(runner, search).Failures(ctx, cells, past)
+	bisector := bisect.New(runner, search)
+	run.Bisects, err = bisector.Failures(ctx, cells, past)
 	if err != nil && ctx.Err() == nil {
 		run.Warnings = append(run.Warnings, "a bisect did not finish: "+err.Error())
+	}
+	if !run.Repro && !run.LastGreen {
+		p.watch(ctx, bisector, run, cells, past)
 	}
 }

@@ -57,6 +57,7 @@ func (p *Project) selectJobs(ctx context.Context, o Selection, planFile string) 
 	if err != nil {
 		return nil, err
 	}
+	s.run.Holds = p.holdsOf(pipelines.Cells(s.jobs))
 	for _, warning := range s.run.Warnings {
 		p.emit(Event{Kind: record.EventWarning, Text: warning})
 	}

@@ -6,11 +6,11 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
+	yamledit "faultline/internal/matrix/edit"
 	"faultline/internal/record"
 	"faultline/internal/shell"
 )
@@ -71,7 +71,7 @@ func remedy(edit *record.Edit) string {
 		}
 		return shell.Join("git", "revert", edit.Target)
 	case record.PinImage:
-		return "image: " + scalar(edit.Target)
+		return "image: " + yamledit.Scalar(edit.Target)
 	case record.PinParent:
 		return "FROM " + edit.Target
 	case record.PinValues:
@@ -87,7 +87,7 @@ func remedy(edit *record.Edit) string {
 func holds(terms []record.Term) string {
 	var entries []string
 	for _, t := range terms {
-		entries = append(entries, fmt.Sprintf("{name: %s, at: %s}", scalar(t.Axis), scalar(strings.Join(t.Values, ""))))
+		entries = append(entries, fmt.Sprintf("{name: %s, at: %s}", yamledit.Scalar(t.Axis), yamledit.Scalar(strings.Join(t.Values, ""))))
 	}
 	return strings.Join(entries, ", ")
 }
@@ -100,9 +100,9 @@ func values(t record.Term, action record.Action) string {
 	}
 	for _, value := range t.Values {
 		if t.Commit {
-			list = append(list, "{commit: "+scalar(value)+"}")
+			list = append(list, "{commit: "+yamledit.Scalar(value)+"}")
 		} else {
-			list = append(list, scalar(value))
+			list = append(list, yamledit.Scalar(value))
 		}
 	}
 	if action == record.Exclude && len(list) == 1 {
@@ -114,20 +114,11 @@ func values(t record.Term, action record.Action) string {
 // listed writes a value of an axis, by its name alone if it has no more.
 func listed(fields map[string]string) string {
 	if name, ok := fields["name"]; ok && len(fields) == 1 {
-		return scalar(name)
+		return yamledit.Scalar(name)
 	}
 	var pairs []string
 	for _, key := range slices.Sorted(maps.Keys(fields)) {
-		pairs = append(pairs, scalar(key)+": "+scalar(fields[key]))
+		pairs = append(pairs, yamledit.Scalar(key)+": "+yamledit.Scalar(fields[key]))
 	}
 	return "{" + strings.Join(pairs, ", ") + "}"
-}
-
-var plainScalar = regexp.MustCompile(`^\w[\w.+-]*$`)
-
-func scalar(text string) string {
-	if plainScalar.MatchString(text) && !strings.EqualFold(text, "null") {
-		return text
-	}
-	return strconv.Quote(text)
 }

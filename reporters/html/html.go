@@ -51,6 +51,7 @@ var page = template.Must(template.New("page").Funcs(template.FuncMap{
 type model struct {
 	Run        *record.Run
 	Verdict    string
+	Holds      []string
 	Look       record.Status
 	Totals     string
 	About      []string
@@ -76,7 +77,7 @@ type count struct {
 // Write prints the page.
 func Write(w io.Writer, run *record.Run) error {
 	m := model{
-		Run: run, Totals: view.Totals(run), About: view.About(run), Fixed: view.Fixed(run),
+		Run: run, Holds: view.Holds(run), Totals: view.Totals(run), About: view.About(run), Fixed: view.Fixed(run),
 		Style: template.CSS(style), Script: template.JS(script),
 		Policy: fmt.Sprintf("default-src 'none'; base-uri 'none'; img-src data:; style-src %s; script-src %s", digest(style), digest(script)),
 	}

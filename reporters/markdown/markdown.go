@@ -82,6 +82,9 @@ func notes(run *record.Run, causes []view.Cause) string {
 	if names := view.Movements(run).FixedTests(); names != "" {
 		fmt.Fprintf(&b, "- %s **Passing again:** %s\n", emoji[record.Passed], code(names))
 	}
+	for _, hold := range view.First(view.Holds(run), maxListed) {
+		fmt.Fprintf(&b, "- **Hold:** %s\n", prose(hold))
+	}
 	for _, warning := range view.First(run.Warnings, maxListed) {
 		fmt.Fprintf(&b, "- **Warning:** %s\n", prose(warning))
 	}

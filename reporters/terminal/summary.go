@@ -52,6 +52,7 @@ func Summary(w io.Writer, run *record.Run, o Options) error {
 	if names := moved.FixedTests(); names != "" {
 		p.line(p.as(record.Passed, "✓ passing again:"), " ", text.Line(names))
 	}
+	p.holds(run)
 	p.warnings(run)
 	if cached := view.Cached(run); cached != "" {
 		p.line(p.dim(cached))

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"faultline/internal/conclude"
+	"faultline/internal/matrix"
 	"faultline/internal/record"
 	"faultline/pipelines/internal/cell"
 	"faultline/pipelines/internal/git"
@@ -104,7 +105,7 @@ func (p *pin) Refine(ctx context.Context, m conclude.Move) ([]Suspect, error) {
 	declared := p.c.upstream(seen.Name).Git
 	var found *commits
 	err := errors.New("no step was seen to fetch it")
-	for _, repo := range p.c.reposOf(ctx, seen) {
+	for _, repo := range ReposOf(ctx, p.c.Runner.Machine(), p.c.Ends.Bad, seen) {
 		from := repository{repo: repo, site: seen.Repository()}
 		if declared != nil {
 			from.paths = declared.Paths
@@ -120,18 +121,17 @@ func (p *pin) Refine(ctx context.Context, m conclude.Move) ([]Suspect, error) {
 	return nil, err
 }
 
-// reposOf returns where a fetched repository's history may be had, the best place first.
-func (c *Case) reposOf(ctx context.Context, seen record.Package) (repos []*git.Repo) {
-	machine := c.Runner.Machine()
-	if declared := c.upstream(seen.Name).Git; declared != nil && declared.URL != "" {
-		return []*git.Repo{machine.Work.Remote(declared.URL)}
+// ReposOf returns where the history of a repository that a cell fetched may be had, the best place first.
+func ReposOf(ctx context.Context, machine *cell.Machine, c matrix.Cell, seen record.Package) (repos []*git.Repo) {
+	if declared := machine.File.Upstream(seen.Name); declared != nil && declared.Git != nil {
+		return []*git.Repo{machine.Work.Remote(declared.Git.URL)}
 	}
 	url := seen.Repository()
 	if url == "" {
 		return nil
 	}
 	repos = machine.Work.ReposOf(ctx, url)
-	if q, err := machine.Query(ctx, c.Ends.Bad, seen); err == nil && git.Redact(q.From[0]) != q.From[0] {
+	if q, err := machine.Query(ctx, c, seen); err == nil && git.Redact(q.From[0]) != q.From[0] {
 		repos = append(repos, machine.Work.Remote(q.From[0])) // with the credentials that the cell had
 	}
 	return repos

@@ -100,6 +100,7 @@ func Everywhere(s string) *record.Run {
 	}
 	changes := []record.Change{{Name: s, From: s, To: s}}
 	run := &record.Run{Format: record.Format, ID: s, Profile: s, Command: s, Commit: s, Engine: s, Axes: []string{s, "b"}, Warnings: []string{s}}
+	run.Holds = []record.HeldVersion{{Example: s, Name: s, Value: s, At: s, Status: record.HoldUnchecked, Note: s}}
 	for i, status := range []record.Status{record.Failed, record.Allowed, record.Passed, record.Skipped} {
 		c := record.Cell{
 			ID: s + fmt.Sprint(i), Example: s, Status: status, Reason: s, RunsOn: s, Log: s, Artifacts: []string{s},

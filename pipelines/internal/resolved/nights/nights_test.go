@@ -97,6 +97,25 @@ func (n *nights) pullRequest(want record.Status) *app.Run {
 	return n.run(want, app.RunOptions{Selection: app.Selection{LastGreen: true}})
 }
 
+// fix runs it, and checks what became of each edit, written as "hold proven".
+func (n *nights) fix(wanted ...string) []record.Fix {
+	n.t.Helper()
+	result, err := n.open().Fix(n.t.Context(), app.FixOptions{Engine: n.engine})
+	if err != nil {
+		n.t.Fatal(err)
+	}
+	var got []string
+	for _, f := range result.Fixes {
+		got = append(got, fmt.Sprint(f.Edit.Action, " ", f.Status))
+	}
+	if !slices.Equal(got, wanted) {
+		var text strings.Builder
+		_ = terminal.Fixes(&text, result, terminal.Options{}) // a Builder takes all
+		n.t.Fatalf("the edits are %q, want %q\n%s", got, wanted, &text)
+	}
+	return result.Fixes
+}
+
 func summary(run *app.Run) string {
 	var text strings.Builder
 	_ = terminal.Summary(&text, run, terminal.Options{}) // a Builder takes all

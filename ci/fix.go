@@ -1,0 +1,65 @@
+package main
+
+import (
+	"cmp"
+	"io"
+
+	"github.com/spf13/cobra"
+
+	"faultline/internal/record"
+	"faultline/pipelines/app"
+	"faultline/reporters/terminal"
+)
+
+type fixOptions struct {
+	app.FixOptions
+	machine machineOptions
+}
+
+func (p *program) fixCommand() *cobra.Command {
+	o := &fixOptions{}
+	cmd := &cobra.Command{
+		Use:   "fix",
+		Short: "Write the proven edit for each culprit, and lift holds that are no longer needed",
+		Long: `Write the proven edit for each culprit, and lift holds that are no longer needed.
+
+It adds a hold or an exclusion to the matrix file for each finished bisect of a failure that the history ends on.
+An edit is kept only if its cells pass with it. The exit code is 0 if all were kept or there was nothing to do,
+1 if one was not, and 3 if a cell had no verdict.`,
+		Example: `  faultline run --bisect; faultline fix
+  faultline fix --dry-run`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error { return p.fix(cmd, o) },
+	}
+	o.machine.bind(cmd)
+	cmd.Flags().BoolVar(&o.DryRun, "dry-run", false, "print the edits, and neither run nor write anything")
+	return cmd
+}
+
+func (p *program) fix(cmd *cobra.Command, o *fixOptions) error {
+	o.Engine, o.Machine = o.machine.parsed(cmd)
+	project, err := app.Open(p.config())
+	if err != nil {
+		return err
+	}
+	fixes, err := project.Fix(cmd.Context(), o.FixOptions)
+	p.progress.Close()
+	if fixes == nil {
+		return err
+	}
+	printed := p.print(fixes, func(w io.Writer, t terminal.Options) error { return terminal.Fixes(w, fixes, t) })
+	return cmp.Or(err, printed, exitOfFixes(fixes))
+}
+
+func exitOfFixes(fixes *record.Fixes) (code error) {
+	for _, f := range fixes.Fixes {
+		switch f.Status {
+		case record.FixFailed, record.FixRefused:
+			return exitFailed
+		case record.FixUnproven:
+			code = exitNoVerdict
+		case record.FixProven, record.FixPlanned, record.FixAdvised:
+		}
+	}
+	return code
+}
