@@ -5,11 +5,14 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"os"
+	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"faultline/internal/record"
+	"faultline/pipelines"
 	"faultline/pipelines/app"
 	"faultline/reporters/terminal"
 )
@@ -27,17 +30,23 @@ func (p *program) reproCommand() *cobra.Command {
 		Short: "Run one recorded cell again, with the same versions, packages and image",
 		Long: `Run one recorded cell again, with the same versions, packages and image.
 
-CELL is a cell's ID, or enough of its start. The example's files are those in the work tree, so that a fix
-can be tried; --commit takes others. Whatever differs from the record is listed.`,
+CELL is a cell's ID, or enough of its start. Its record is the newest, unless --run, --lock or --from names
+another. The command in a report has --run and --lock, and works in any checkout of the project.
+
+The example's files are those in the work tree, so that a fix can be tried; --commit takes others. Whatever
+differs from the record is listed.`,
 		Example: `  faultline repro jni-udf-k3x7
+  faultline repro jni-udf-k3x7 --run 20250331-031702.418-k3x7
   faultline repro jni-udf-k3x7 --from result.json --commit recorded
   faultline repro jni-udf-k3x7 --shell`,
 		Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error { return p.repro(cmd, o, args[0]) },
 	}
 	o.machine.bind(cmd)
+	cmd.Flags().StringVar(&o.Run, "run", "", "take the cell as it ran in the run `ID`, and in no other")
+	cmd.Flags().StringVar(&o.Lock, "lock", "", "the cell's versions as a report packs them into `TEXT`, for where the run is not stored")
 	cmd.Flags().StringVar(&o.From, "from", "", "take the cell from a result `FILE`, and not from the state folder")
-	cmd.Flags().StringVar(&o.Commit, "commit", "", "use the project's files at `REF`; \"recorded\" is the commit that ran")
+	cmd.Flags().StringVar(&o.Commit, "commit", "", "use the project's files, the matrix file too, at `REF`; \"recorded\" is the commit that ran")
 	cmd.Flags().BoolVar(&o.shell, "shell", false, "build the cell, and open a shell where its test would start")
 	return cmd
 }
@@ -45,6 +54,9 @@ can be tried; --commit takes others. Whatever differs from the record is listed.
 func (p *program) repro(cmd *cobra.Command, o *reproOptions, id string) error {
 	o.Cell = id
 	o.Engine, o.Machine = o.machine.parsed(cmd)
+	if o.Run != "" || o.Lock != "" {
+		p.file = fromTopOfCheckout(p.file)
+	}
 	if o.shell {
 		return p.shell(cmd.Context(), o.ReproOptions)
 	}
@@ -61,9 +73,18 @@ func (p *program) repro(cmd *cobra.Command, o *reproOptions, id string) error {
 		if err := terminal.Summary(w, run, t); err != nil {
 			return err
 		}
-		return terminal.Reproduction(w, recorded, run.Cells[0])
+		return terminal.Reproduced(w, recorded, run)
 	})
 	return p.exitOfRun(run, cmp.Or(err, printed))
+}
+
+// fromTopOfCheckout finds the matrix file of a report's command from any folder of the checkout.
+func fromTopOfCheckout(file string) string {
+	root := pipelines.RootOf(".")
+	if _, err := os.Stat(file); err == nil || root == "" || filepath.IsAbs(file) {
+		return file
+	}
+	return filepath.Join(root, file)
 }
 
 func (p *program) shell(ctx context.Context, o app.ReproOptions) error {

@@ -35,7 +35,8 @@ type Term struct {
 
 // Rerun says how to run a probe again.
 type Rerun struct {
-	Command string   `json:"command"` // as in Run
+	Command string   `json:"command"`        // as in Run
+	File    string   `json:"file,omitempty"` // as in Run
 	Example string   `json:"example"`
 	Set     []string `json:"set,omitempty"` // axis=value
 	AnyOS   bool     `json:"any_os,omitempty"`
@@ -45,4 +46,6 @@ type Rerun struct {
 	// An old image or old packages have no flag. They are those of the cell Cell in the result file From.
 	Cell string `json:"cell,omitempty"`
 	From string `json:"from,omitempty"`
+	// Lock has the same as that file, for a machine that lacks it.
+	Lock string `json:"lock,omitempty"`
 }

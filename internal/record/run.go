@@ -21,6 +21,7 @@ type Run struct {
 	Profile  string    `json:"profile,omitempty"`
 	// Command starts a command line that reaches the same matrix file, such as "faultline -f ci/matrix.yaml".
 	Command      string        `json:"command,omitempty"`
+	File         string        `json:"file,omitempty"`   // the matrix file, from the top of the project's work tree
 	Commit       string        `json:"commit,omitempty"` // of the project
 	Dirty        bool          `json:"dirty,omitempty"`  // the project had uncommitted changes
 	Engine       string        `json:"engine,omitempty"`
@@ -43,6 +44,9 @@ type Run struct {
 
 	// Inputs are the cells', by ID. The first release stored none.
 	Inputs map[string]Inputs `json:"inputs,omitempty"`
+	// Reproduces is the ID of the run whose cell this one ran again. Uncompared says what its Differences cannot tell.
+	Reproduces string   `json:"reproduces,omitempty"`
+	Uncompared []string `json:"uncompared,omitempty"`
 	// Bisecting says that the run was to bisect its failures, and has not come to the end of that.
 	Bisecting bool `json:"bisecting,omitempty"`
 	// BisectCost is for those who read the JSON. It is set to SpentOnBisects as the run is written.

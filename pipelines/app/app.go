@@ -101,7 +101,7 @@ func Open(config Config) (*Project, error) {
 
 // newRun starts a plan's or a run's document.
 func (p *Project) newRun(profile string) *Run {
-	return &Run{Format: record.Format, Profile: profile, Command: p.config.Command, Axes: p.file.Keys()}
+	return &Run{Format: record.Format, Profile: profile, Command: p.config.Command, File: p.pipeline.FileInProject(), Axes: p.file.Keys()}
 }
 
 func (s *Store) history() (*history.History, error) {

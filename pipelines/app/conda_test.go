@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"faultline/internal/record"
+	"faultline/internal/reprolock"
 	"faultline/internal/state"
 	"faultline/internal/testenv"
 	"faultline/pipelines/app"
@@ -196,4 +197,26 @@ func TestPlanSolvesForTheImagesSystem(t *testing.T) {
 		t.Fatal(err, p.notes)
 	}
 	expectCells(t, plan.Cells[0].Env.Packages["cell"], "lib=1=0")
+}
+
+func TestALockHoldsAToolchain(t *testing.T) {
+	t.Parallel()
+	first := []condatest.Package{{Name: "top", Version: "1", Depends: []string{"lib"}}, {Name: "lib", Version: "1"}}
+	p := newCondaProject(t, "examples: {job: {dir: app, conda: [top], test: 'true'}}", first...)
+	older, err := p.open().Run(t.Context(), app.RunOptions{Engine: p.engine})
+	if err != nil {
+		t.Fatal(err)
+	}
+	p.publish(append(first, condatest.Package{Name: "lib", Version: "2"})...)
+	if err := state.Remove(filepath.Join(p.dir, state.DefaultName)); err != nil {
+		t.Fatal(err)
+	}
+	again, _, err := p.open().Repro(t.Context(), app.ReproOptions{Cell: "job", Run: older.ID, Lock: reprolock.New(&older.Cells[0]).String()})
+	if err != nil {
+		t.Fatal(err)
+	}
+	expectCells(t, again.Cells[0].Env.Packages["cell"], older.Cells[0].Env.Packages["cell"]...)
+	if len(again.Differences) > 0 {
+		t.Errorf("it differs in %+v", again.Differences)
+	}
 }

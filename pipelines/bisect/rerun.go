@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"faultline/internal/record"
+	"faultline/internal/reprolock"
 	"faultline/internal/state"
 	"faultline/pipelines/internal/cell"
 	"faultline/pipelines/internal/suspect"
@@ -20,6 +21,7 @@ const maxSetPackages = 4
 func (b *Bisector) rerun(ctx context.Context, c *suspect.Case, blamed suspect.Blame, spec cell.ProbeSpec, value string) *record.Rerun {
 	probed := c.Cell(spec)
 	rerun := &record.Rerun{Command: b.Command, Example: probed.Example.Name, AnyOS: b.runner.AnyOS, Commit: spec.Pins.Project}
+	rerun.File = b.runner.FileInProject()
 	rerun.Submodules = rerun.Commit != "" && len(b.runner.Machine().Work.Submodules(ctx)) > 0
 	for _, binding := range probed.Values {
 		if probed.Example.Axis(binding.Axis.Name) != nil {
@@ -39,9 +41,11 @@ func (b *Bisector) rerun(ctx context.Context, c *suspect.Case, blamed suspect.Bl
 		rerun.Set = append(rerun.Set, set...)
 		return rerun
 	}
-	// An old image or many old packages have no flag, and go through a result file.
+	// An old image or many old packages have no flag, and go through a lock. A result file has the same.
 	recorded := probed.Record()
 	recorded.Env = &env
+	rerun.Cell = recorded.ID
+	rerun.Lock = reprolock.New(&recorded).String()
 	path := b.runner.State.Path(state.BisectFolder(c.Key), spec.Key()+".json")
 	if state.WriteJSON(path, record.Run{Format: record.Format, Cells: []record.Cell{recorded}}) != nil {
 		return rerun
@@ -49,7 +53,6 @@ func (b *Bisector) rerun(ctx context.Context, c *suspect.Case, blamed suspect.Bl
 	if rel, err := filepath.Rel(b.runner.File.Dir, path); err == nil {
 		path = filepath.Join(filepath.Dir(b.runner.File.Path), rel)
 	}
-	rerun.Cell = recorded.ID
 	rerun.From = path
 	return rerun
 }

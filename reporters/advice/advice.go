@@ -1,5 +1,5 @@
-// Package advice writes what a bisect tells its reader to do: the command lines that run the two sides of a
-// culprit, and the lines of matrix.yaml that avoid it.
+// Package advice writes what a report tells its reader to do: the command lines that run a cell again or the two
+// sides of a culprit, and the lines of matrix.yaml that avoid it.
 package advice
 
 import (
@@ -42,10 +42,12 @@ func command(r *record.Rerun) string {
 	if r.AnyOS {
 		words = append(words, "--any-os")
 	}
-	if r.From != "" {
+	if r.Lock != "" {
+		words = []string{"repro", r.Cell, "--lock", r.Lock}
+	} else if r.From != "" {
 		words = []string{"repro", r.Cell, "--from", r.From}
 	}
-	line := r.Command + " " + shell.Join(words...)
+	line := shell.Join(append(rerunProgram(r), words...)...)
 	if r.Commit == "" {
 		return line
 	}

@@ -28,6 +28,7 @@ func TestCommand(t *testing.T) {
 	for want, rerun := range map[string]record.Rerun{
 		`fl run --profile all --example a --set 'flag=$(x) y' --any-os`:    {Example: "a", Set: []string{"flag=$(x) y"}, AnyOS: true},
 		`git switch --detach abc && fl repro a-1 --from 'my state/1.json'`: {Commit: "abc", Cell: "a-1", From: "my state/1.json"},
+		`fl repro a-1 --lock eJw`: {Cell: "a-1", From: "/runner/1.json", Lock: "eJw"},
 	} {
 		rerun.Command = "fl"
 		if got := Fill(record.Bisect{LastGoodRerun: &rerun}).LastGoodCommand; got != want {
@@ -40,5 +41,19 @@ func TestStoredTextStays(t *testing.T) {
 	got := Fill(record.Bisect{Remedy: "a", LastGoodCommand: "b", FirstBadCommand: "c"})
 	if got.Remedy+got.LastGoodCommand+got.FirstBadCommand != "abc" {
 		t.Errorf("got %+v", got)
+	}
+}
+
+func TestReproHasNoPathOfTheRunner(t *testing.T) {
+	for want, run := range map[string]record.Run{
+		"faultline repro a --run r --commit c --lock":        {ID: "r", Commit: "c", Command: "/opt/bin/faultline --state /runner/state"},
+		"faultline repro a --run r --lock":                   {ID: "r", Commit: "c", Dirty: true},
+		"faultline -f 'ci/my m.yaml' repro a --lock":         {File: "ci/my m.yaml", Command: "./faultline -f '/runner/ci/my m.yaml'"},
+		"faultline -f m.yaml repro a --lock":                 {Command: "faultline -f /runner/m.yaml --state ../state"},
+		"go run ./ci -f fixtures/matrix.yaml repro a --lock": {Command: "go run ./ci -f fixtures/matrix.yaml"},
+	} {
+		if got := ReproStart(&run, &record.Cell{ID: "a"}); got != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
 	}
 }

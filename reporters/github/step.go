@@ -58,7 +58,7 @@ func (p *publisher) annotate() {
 		for _, b := range c.Bisects {
 			lines = append(lines, b.Headline())
 		}
-		lines = append(lines, "reproduce: "+view.Repro(p.run, c.Cells[0]))
+		lines = append(lines, "reproduce: "+view.ReproWithin(p.run, c.Cells[0], view.BriefLock))
 		for _, f := range c.Facts() {
 			lines = append(lines, f.Name+": "+f.Text)
 		}

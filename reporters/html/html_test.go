@@ -19,6 +19,7 @@ import (
 
 	"faultline/internal/record"
 	"faultline/reporters/internal/sample"
+	"faultline/reporters/internal/view"
 )
 
 func render(t *testing.T, run *record.Run) []byte {
@@ -113,7 +114,7 @@ func TestInChromium(t *testing.T) {
 				"causes":               "✗ jvm-crash in udf|~ test-failure in sql|△ test-failure in sql",
 				"marked in the log":    "#  SIGSEGV (0xb) at pc=0x0",
 				"line of versions":     "✓2.5.0|?2.6.0|✓2.6.1|✗✗2.7.0first bad|3 more|✗2.8.5",
-				"detail":               "udf os=debian12 jdk=11 cccl=2.8.5 (latest)|✓!✓✗|faultline repro udf-debian12-11-2.8.5|#cause-0",
+				"detail":               "udf os=debian12 jdk=11 cccl=2.8.5 (latest)|✓!✓✗|" + view.Repro(sample.Night(), &sample.Night().Cells[1]) + "|#cause-0",
 				"large: cells":         2000.0,
 				"large: axes":          "cccl cuda",
 				"large: failing only":  float64(sample.Large(2000).Count()[record.Failed]),

@@ -16,6 +16,7 @@ import (
 	"strings"
 
 	"faultline/internal/record"
+	"faultline/reporters/advice"
 	"faultline/reporters/internal/text"
 	"faultline/reporters/internal/view"
 )
@@ -117,7 +118,11 @@ func newCase(run *record.Run, c *record.Cell, details map[string]description) te
 		Name:  text.Line(cmp.Or(strings.Join(asked, " "), c.Example)),
 		Class: text.Line(c.Example), Time: seconds(c.Seconds),
 	}
-	output := []string{view.Label(run.Axes, c), "reproduce: " + view.Repro(run, c)}
+	maxLock := advice.MaxLock
+	if c.Status == record.Passed { // of which there may be thousands
+		maxLock = view.BriefLock
+	}
+	output := []string{view.Label(run.Axes, c), spell(view.ReproFacts(run, c, maxLock))}
 	if c.Log != "" {
 		output = append(output, "log: "+c.Log)
 	}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"faultline/internal/record"
+	"faultline/reporters/advice"
 	"faultline/reporters/internal/view"
 )
 
@@ -16,7 +17,6 @@ type Issue struct{ Cause, Culprit, Changes, Cells string }
 // NewIssue describes a cause. It says that `waiting` more cells had the failure and have not passed since.
 func NewIssue(run *record.Run, c view.Cause, waiting int, runURL string) Issue {
 	const maxSection = 10_000
-	const exactly = "For the very versions, packages and image of that run, download its result and add `--from result.json`.\n\n"
 	titled := func(title, body string) string {
 		if body == "" {
 			return ""
@@ -24,7 +24,7 @@ func NewIssue(run *record.Run, c view.Cause, waiting int, runURL string) Issue {
 		return Fit([]string{title, body}, maxSection)
 	}
 	intro := fmt.Sprintf("**%s,** in %s.\n\n", prose(c.Title()), runLink(run, runURL))
-	affected := []string{"### Affected cells\n\n", repro(run, c), exactly, cells(run, c.Cells)}
+	affected := []string{"### Affected cells\n\n", repro(run, c), cells(run, c.Cells)}
 	if waiting > 0 {
 		affected = append(affected, fmt.Sprintf("Besides these, %s had this failure and cannot yet be said to pass.\n\n", view.Count(waiting, "cell")))
 	}
@@ -63,14 +63,24 @@ func excerpt(f record.Failure) string {
 }
 
 func repro(run *record.Run, c view.Cause) string {
-	return "To reproduce:\n\n" + block(view.Repro(run, c.Cells[0]))
+	command, omitted := advice.Repro(run, c.Cells[0], advice.MaxLock)
+	text := "To reproduce, in a checkout of the project:\n\n" + commandBlock(command, advice.MaxLock+maxText)
+	if omitted > 0 {
+		text += "Note that " + prose(view.OmittedNote(omitted)) + ".\n\n"
+	}
+	return text
 }
+
+// maxCommand leaves room for both of a bisect's commands in one section of an issue.
+const maxCommand = 3000
 
 func facts(facts []view.Fact) string {
 	var list, blocks strings.Builder
 	for _, f := range view.First(facts, maxListed) {
 		name := "**" + strings.ToUpper(f.Name[:1]) + f.Name[1:] + ":**"
 		switch {
+		case f.Command:
+			blocks.WriteString(name + "\n\n" + commandBlock(f.Text, maxCommand))
 		case f.Block:
 			blocks.WriteString(name + "\n\n" + block(f.Text))
 		case f.URL != "":

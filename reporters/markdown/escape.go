@@ -49,13 +49,24 @@ func code(s string) string {
 // cell is code in a table, where a bar ends the cell even inside code.
 func cell(s string) string { return strings.ReplaceAll(code(s), "|", `\|`) }
 
-func block(texts ...string) string {
+func block(texts ...string) string { return blockWithin(maxText, texts...) }
+
+// commandBlock is block for a command line, of which a part is of no use.
+func commandBlock(command string, limit int) string {
+	if len(command) > limit {
+		return "_The command is too long to show here. The HTML report has it._\n\n"
+	}
+	return blockWithin(limit+1, command)
+}
+
+// blockWithin clips each line to limit bytes.
+func blockWithin(limit int, texts ...string) string {
 	lines := view.First(text.Lines(texts...), maxBlockLines)
 	for i, line := range lines {
 		if strings.HasPrefix(line, "<!--") {
 			line = " " + line // a line that starts so is one of the publisher's markers
 		}
-		lines[i] = text.Clip(line, maxText)
+		lines[i] = text.Clip(line, limit)
 	}
 	body := strings.Join(lines, "\n")
 	ticks := fence(body, 3)

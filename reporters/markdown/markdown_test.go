@@ -80,3 +80,15 @@ func TestAnotherRepositorysPullRequestGetsNoBackReference(t *testing.T) {
 		t.Error(got)
 	}
 }
+
+func TestTheCommandIsWhole(t *testing.T) {
+	for packages, wantNote := range map[int]bool{200: false, 2000: true} {
+		run := sample.Night()
+		run.Cells[1].Env = &record.Env{Resolved: sample.Packages(packages, 1)}
+		causes, _ := view.Causes(run)
+		cells := NewIssue(run, causes[0], 0, "").Cells
+		if !strings.Contains(cells, view.Repro(run, causes[0].Cells[0])+"\n") || strings.Contains(cells, "no room") != wantNote {
+			t.Errorf("with %d packages, the issue has:\n%s", packages, cells)
+		}
+	}
+}

@@ -12,7 +12,13 @@ import (
 
 // Reproduction says how a cell that ran again compares with its record.
 func Reproduction(w io.Writer, recorded, now record.Cell) error {
+	return Reproduced(w, recorded, &record.Run{Cells: []record.Cell{now}, Differences: record.Diff(recorded, now)})
+}
+
+// Reproduced is Reproduction for the run that Repro returned, which also knows what a lock could not list.
+func Reproduced(w io.Writer, recorded record.Cell, run *record.Run) error {
 	p := newPrinter(w, Options{})
+	now := run.Cells[0]
 	results := now.Results()
 	failures := recorded.AllFailures()
 	missing := slices.DeleteFunc(slices.Clone(failures), func(f record.Failure) bool {
@@ -30,14 +36,20 @@ func Reproduction(w io.Writer, recorded, now record.Cell) error {
 	case recorded.Status != now.Status:
 		p.line("The record says ", p.status(recorded.Status), ".")
 	}
-	changes := record.Diff(recorded, now)
-	if len(changes) > 0 {
+	if run.Reproduces != "" {
+		p.line("The record is that of run ", text.Line(run.Reproduces), ".")
+	}
+	switch {
+	case len(run.Differences) > 0:
 		p.line(p.bold("What differs from the record"))
-	} else if recorded.Env != nil && now.Env != nil {
+	case recorded.Env != nil && now.Env != nil:
 		p.line("Nothing that was recorded differs.")
 	}
-	for _, change := range changes {
+	for _, change := range run.Differences {
 		p.line("  ", text.Line(view.Change(change)))
+	}
+	for _, unknown := range run.Uncompared {
+		p.line("Not compared: ", text.Line(unknown), ".")
 	}
 	return p.Flush()
 }

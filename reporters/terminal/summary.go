@@ -129,7 +129,7 @@ func (p *printer) cause(run *record.Run, c view.Cause) {
 		artifacts = append(artifacts, p.path(a))
 	}
 	p.fact("artifacts", some(artifacts)...)
-	p.fact("reproduce", view.Repro(run, first))
+	p.facts(view.ReproFacts(run, first, p.maxLock))
 	for _, b := range c.Bisects {
 		p.line()
 		p.bisect(b, "  ")

@@ -16,6 +16,7 @@ import (
 	"golang.org/x/term"
 
 	"faultline/internal/record"
+	"faultline/reporters/advice"
 	"faultline/reporters/internal/text"
 	"faultline/reporters/internal/view"
 )
@@ -84,15 +85,19 @@ type printer struct {
 	*bufio.Writer
 	palette
 	Options
-	width int
+	width   int
+	maxLock int // of a command that reproduces a cell
 }
 
 func newPrinter(w io.Writer, o Options) *printer {
-	width := terminalWidth(w)
-	if width == 0 {
-		width = 120
+	p := &printer{Writer: bufio.NewWriterSize(w, 64<<10), palette: newPalette(w), Options: o}
+	p.width = terminalWidth(w)
+	p.maxLock = view.BriefLock // whoever sits at the terminal has the run's whole record in the state folder
+	if p.width == 0 {
+		p.width = 120
+		p.maxLock = advice.MaxLock
 	}
-	return &printer{bufio.NewWriterSize(w, 64<<10), newPalette(w), o, width}
+	return p
 }
 
 // line prints pieces that are already safe.

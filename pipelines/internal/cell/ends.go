@@ -47,9 +47,9 @@ func (e Ends) commitsOf(axis string) (commits []string) {
 	return commits
 }
 
-// asDefinedAt returns the cell as the matrix file of a project commit defines it, since a change to a
+// AsDefinedAt returns the cell as the matrix file of a project commit defines it, since a change to a
 // script or a pin in that file is the project's too. The error is permanent if that file cannot give the cell.
-func (m *Machine) asDefinedAt(ctx context.Context, commit string, cell matrix.Cell) (matrix.Cell, error) {
+func (m *Machine) AsDefinedAt(ctx context.Context, commit string, cell matrix.Cell) (matrix.Cell, error) {
 	if commit == "" {
 		return cell, nil
 	}
@@ -80,7 +80,7 @@ func (m *Machine) asDefinedAt(ctx context.Context, commit string, cell matrix.Ce
 // DefinitionAt returns the Definition among a cell's inputs, as the matrix file of a project commit has it, or with no
 // commit the present file.
 func (m *Machine) DefinitionAt(ctx context.Context, commit string, cell matrix.Cell) (string, error) {
-	cell, err := m.asDefinedAt(ctx, commit, cell)
+	cell, err := m.AsDefinedAt(ctx, commit, cell)
 	if err != nil {
 		return "", err
 	}

@@ -117,7 +117,7 @@ func (p *Prober) trial(ctx context.Context, spec ProbeSpec) (*Trial, error) {
 		}
 		earlier.Close()
 	}
-	cell, err := p.Machine.asDefinedAt(ctx, spec.Pins.Project, p.Ends.Cell(spec))
+	cell, err := p.Machine.AsDefinedAt(ctx, spec.Pins.Project, p.Ends.Cell(spec))
 	if err != nil {
 		return nil, err
 	}

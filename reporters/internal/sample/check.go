@@ -4,6 +4,7 @@ import (
 	"flag"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 	"unicode"
@@ -14,9 +15,13 @@ import (
 
 var update = flag.Bool("update", false, "rewrite the files in testdata")
 
+// lock matches compressed text, which another release of Go may spell in another way.
+var lock = regexp.MustCompile(`--lock [\w-]+`)
+
 // Golden compares got with a file in testdata, which `go test -update` rewrites.
 func Golden(t *testing.T, name, got string) {
 	t.Helper()
+	got = lock.ReplaceAllString(got, "--lock LOCK")
 	path := filepath.Join("testdata", name)
 	if *update {
 		if err := os.WriteFile(path, []byte(got), 0o666); err != nil {

@@ -3,6 +3,7 @@ package sample
 
 import (
 	"fmt"
+	"math/rand/v2"
 	"strings"
 	"time"
 
@@ -155,4 +156,15 @@ func Plan(n int) *record.Run {
 		run.Cells[i] = record.Cell{ID: c.ID, Example: c.Example, Values: c.Values}
 	}
 	return run
+}
+
+// Packages returns n floating conda packages. Another seed gives them other versions and builds.
+func Packages(n int, seed uint64) []record.Package {
+	random := rand.New(rand.NewPCG(seed, 0))
+	packages := make([]record.Package, n)
+	for i := range packages {
+		version := fmt.Sprintf("%d.%d.%d=h%07x_%d", random.IntN(9), random.IntN(30), random.IntN(9), random.IntN(1<<28), random.IntN(3))
+		packages[i] = record.Package{Name: fmt.Sprintf("conda:lib%d", i), Version: version, Step: "build"}
+	}
+	return packages
 }

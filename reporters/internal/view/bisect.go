@@ -132,6 +132,8 @@ type Fact struct {
 	URL   string // where Text leads, if anywhere
 	Code  bool   // Text is a name from a program
 	Block bool   // Text is to be copied, or has several lines
+	// Command says that Text, a Block, is a command line, which must not be shortened.
+	Command bool
 }
 
 func facts(all ...Fact) []Fact {
@@ -161,8 +163,8 @@ func BisectFacts(b *record.Bisect) []Fact {
 	all = append(all, costFact(b))
 	advised := advice.Fill(*b)
 	return facts(append(all,
-		Fact{Name: "last good", Text: advised.LastGoodCommand, Block: true},
-		Fact{Name: "first bad", Text: advised.FirstBadCommand, Block: true},
+		Fact{Name: "last good", Text: advised.LastGoodCommand, Block: true, Command: true},
+		Fact{Name: "first bad", Text: advised.FirstBadCommand, Block: true, Command: true},
 		Fact{Name: "to go green", Text: advised.Remedy, Block: true})...)
 }
 

@@ -12,7 +12,6 @@ import (
 	"time"
 
 	"faultline/internal/record"
-	"faultline/internal/shell"
 )
 
 var hash = regexp.MustCompile(`^(sha256:)?[0-9a-f]{40,64}$`)
@@ -68,11 +67,6 @@ func Values(order []string, c *record.Cell) string {
 // Label names a cell for a person: "jni-udf jdk=17 cccl=2.7.0".
 func Label(order []string, c *record.Cell) string {
 	return strings.TrimSpace(c.Example + " " + Values(order, c))
-}
-
-// Repro is the command that runs a cell again.
-func Repro(run *record.Run, c *record.Cell) string {
-	return cmp.Or(run.Command, "faultline") + " repro " + shell.Join(c.ID)
 }
 
 // Mark is a status as one character, which tells it from the others without colour.

@@ -161,7 +161,7 @@ func twoNights(t *testing.T, engine string, tool tool) {
 	files["matrix.yaml"] = matrix + "    test: |" + indented("\n"+tool.script) + "\n"
 	n := newNights(t, files, environ...)
 	n.engine = engine
-	n.green()
+	green := n.green()
 	secondNight()
 	_, b := n.red()
 	expectBlame(t, b, "found: "+tool.prefix+"lib 1.1→1.2")
@@ -169,6 +169,9 @@ func twoNights(t *testing.T, engine string, tool tool) {
 		t.Errorf("lib is pulled in by %q", via)
 	}
 	n.pullRequest(record.Passed)
+	if tool.name != "gradle" && tool.name != "sbt" { // which take minutes with an empty cache, and hold as Maven does
+		n.expectSameAsColleague(green)
+	}
 }
 
 // hostNetwork returns a proxy on this machine, which gives containers its network, and so the test's server. Nothing is
