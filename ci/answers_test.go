@@ -215,7 +215,7 @@ func TestACellThatPassedWithTheCulpritIsNotExplainedByIt(t *testing.T) {
 	n.publish("lib", "1.0 2.0 3.0 4.0")
 	run := n.runs("failed failed")
 	n.expect("the report before the bisect", answers(n.start("report", "--github").ends(1, "failed failed")), "app found lib=2.0 cached")
-	n.contains("the issue", n.github.Issues[0].Title+n.github.Issues[0].Body, "In some cells, LIB 2.0", "Not bisected")
+	n.contains("the issue", n.github.Issues[0].Title+n.github.Issues[0].Body, "LIB 2.0 breaks some cells of app", "Not bisected")
 	jobs := n.jobs()
 	if len(jobs) != 1 || jobs[0].Cell != run.Cells[1].ID {
 		t.Fatalf("the jobs are %v", jobs)

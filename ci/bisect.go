@@ -35,6 +35,7 @@ type bisectOptions struct {
 	app.BisectOptions
 	machine machineOptions
 	fresh   bool
+	holds   bool
 	cell    string
 	causes  []string
 }
@@ -63,13 +64,14 @@ The exit code is 0 if a culprit was found, 1 if none was, and 3 if the infrastru
 	flags.StringArrayVar(&o.Bad, "bad", nil, "the values `k=v,…` that fail")
 	flags.StringVar(&o.GoodCommit, "good-commit", "", "the project's own `REF` at the good end; the bad end has the work tree")
 	flags.BoolVar(&o.fresh, "new", false, "bisect each failure in the history that has not been bisected yet")
+	flags.BoolVar(&o.holds, "holds", false, "only try whether the holds are still needed, which --new does too")
 	flags.StringVar(&o.cell, "cell", "", "with --new, only the failures of the cell with this `ID`")
 	flags.StringSliceVar(&o.causes, "cause", nil, "with --new, only the failures with one of these `SIGNATURES`")
 	flags.StringVar(&o.Test, "test", "", "seek the first failing test that matches this `GLOB`, if the bad end has several")
 	flags.StringVar(&o.Depth, "depth", "", "stop at releases, or go on to commits (default commits)")
 	flags.StringVar(&o.Profile, "profile", "", "go as deep as this profile's bisect does")
 	for _, end := range []string{"good", "bad", "good-commit", "test"} {
-		cmd.MarkFlagsMutuallyExclusive("new", end)
+		cmd.MarkFlagsMutuallyExclusive("new", "holds", end)
 	}
 	return cmd
 }
@@ -85,7 +87,8 @@ func (p *program) bisect(cmd *cobra.Command, o *bisectOptions) error {
 		return usagef("--cause goes with --new")
 	}
 	hasEnds := o.GoodCommit != "" || (o.Good != nil && o.Bad != nil)
-	if !o.fresh && !hasEnds {
+	fromHistory := o.fresh || o.holds
+	if !fromHistory && !hasEnds {
 		return usagef("name the two ends with --good and --bad, or use --new")
 	}
 	o.Engine, o.Machine = o.machine.parsed(cmd)
@@ -93,7 +96,7 @@ func (p *program) bisect(cmd *cobra.Command, o *bisectOptions) error {
 	if err != nil {
 		return err
 	}
-	if o.fresh {
+	if fromHistory {
 		return p.bisectNew(cmd.Context(), project, o)
 	}
 	result, err := project.Bisect(cmd.Context(), o.BisectOptions)
@@ -107,13 +110,14 @@ func (p *program) bisect(cmd *cobra.Command, o *bisectOptions) error {
 
 func (p *program) bisectNew(ctx context.Context, project *app.Project, o *bisectOptions) error {
 	run, err := project.BisectNew(ctx, app.BisectNewOptions{
-		Example: o.Example,
-		Cell:    o.cell,
-		Causes:  o.causes,
-		Search:  o.Search,
-		Profile: o.Profile,
-		Engine:  o.Engine,
-		Machine: o.Machine,
+		Example:   o.Example,
+		Cell:      o.cell,
+		Causes:    o.causes,
+		OnlyHolds: o.holds,
+		Search:    o.Search,
+		Profile:   o.Profile,
+		Engine:    o.Engine,
+		Machine:   o.Machine,
 	})
 	p.progress.Close()
 	if run == nil {

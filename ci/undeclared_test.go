@@ -5,7 +5,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"strings"
 	"testing"
 
 	"faultline/internal/record"
@@ -34,16 +33,13 @@ const movingAxis = "axes: {lib: {values: [latest], releases: {command: cat $OUT/
 
 func TestBisectBlamesSolvedPackages(t *testing.T) {
 	needs(t, "conda", "micromamba", "--version")
-	channel := t.TempDir()
 	t.Setenv("MAMBA_ROOT_PREFIX", t.TempDir())
-	s := newSite(t, movingAxis+"channels: ['file://"+channel+"']\nexamples: {a: {conda: [tool], test: grep works $CONDA_PREFIX/tool}}")
-	var entries []string
-	publish := func(version, content string) {
-		index := fmt.Sprintf(`{"name": "tool", "version": %q, "build": "0", "build_number": 0, "depends": [], "subdir": "noarch"}`, version)
-		entries = append(entries, fmt.Sprintf(`"tool-%s-0.tar.bz2": %s`, version, index))
-		s.sh(fmt.Sprintf(`echo %[1]s >> releases; mkdir -p info %[4]s/noarch; echo %[2]s > tool; echo tool > info/files; echo '%[3]s' > info/index.json
-tar -cjf %[4]s/noarch/tool-%[1]s-0.tar.bz2 info tool`, version, content, index, channel))
-		s.put(filepath.Join(channel, "noarch", "repodata.json"), `{"packages": {`+strings.Join(entries, ",")+`}}`)
+	s := newSite(t, "")
+	upstream := &channel{site: s}
+	s.put(filepath.Join(s.dir, "matrix.yaml"), "version: 1\n"+movingAxis+"channels: ['"+upstream.url()+"']\nexamples: {a: {conda: [tool], test: grep works $CONDA_PREFIX/tool}}")
+	publish := func(version, word string) {
+		s.sh("echo " + version + " >> releases")
+		upstream.publish(version, word)
 	}
 	publish("1.0", "works")
 	s.start().ends(0, "passed")

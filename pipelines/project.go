@@ -2,6 +2,7 @@ package pipelines
 
 import (
 	"context"
+	"path/filepath"
 	"sync"
 
 	"faultline/internal/matrix"
@@ -43,6 +44,21 @@ func (p *Project) workTree() *git.WorkTree {
 
 // Checkout returns the project's own repository.
 func (p *Project) Checkout(ctx context.Context) Checkout { return Checkout(p.workTree().Head(ctx)) }
+
+// PathInRepository returns the path of the matrix file below the root of its repository, or "" if it is in none. Of a
+// link, it returns the target's.
+func (p *Project) PathInRepository(ctx context.Context) string {
+	root := p.workTree().RealRoot(ctx)
+	file, err := filepath.EvalSymlinks(p.File.Abs())
+	if err != nil || root == "" {
+		return ""
+	}
+	path, err := filepath.Rel(root, file)
+	if err != nil || !filepath.IsLocal(path) {
+		return ""
+	}
+	return filepath.ToSlash(path)
+}
 
 // Commit returns the full hash of a revision of the project.
 func (p *Project) Commit(ctx context.Context, revision string) (string, error) {

@@ -103,6 +103,7 @@ type Example struct {
 	// Definition changes when the example's entry in the file does.
 	Definition string
 	Holds      []Hold
+	Owners     []string // GitHub users, without the @
 
 	file      *File
 	pos       Position

@@ -110,6 +110,11 @@ func (h Hold) Reaches(c record.Cell) bool {
 	return h.VersionIn(c) != ""
 }
 
+// Has reports whether a version is the one that is held, or a conda build of it.
+func (h Hold) Has(version string) bool {
+	return version == h.At || strings.HasPrefix(version, h.At+"=")
+}
+
 // VersionIn returns what a recorded cell had of the package or the value that is held, or "".
 func (h Hold) VersionIn(c record.Cell) string {
 	if h.Value != "" {

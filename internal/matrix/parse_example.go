@@ -13,6 +13,7 @@ import (
 var (
 	exampleSyntax  = regexp.MustCompile(`^[\pL\pN_][\pL\pN_.+-]*$`)
 	variableSyntax = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_]*$`)
+	loginSyntax    = regexp.MustCompile(`^@?[A-Za-z0-9][A-Za-z0-9_-]*$`)
 )
 
 // example reads an example's axes and `include` entries, and returns what reads the rest.
@@ -87,6 +88,7 @@ func (p *parser) exampleFields(e *Example, from entry) {
 		"caches":        func(n *yaml.Node) { s.caches = p.caches(n) },
 		"conda":         p.templatesTo(&s.conda, in),
 		"hold":          func(n *yaml.Node) { p.holds(e, n) },
+		"owners":        func(n *yaml.Node) { e.Owners = p.owners(n) },
 		"setup":         func(n *yaml.Node) { s.setup = p.setup(n, in) },
 		"build":         p.scriptTo(&s.build),
 		"test":          p.scriptTo(&s.test),
@@ -158,6 +160,16 @@ func (p *parser) secrets(n *yaml.Node) []string {
 		names = append(names, item.Value)
 	}
 	return names
+}
+
+func (p *parser) owners(n *yaml.Node) (logins []string) {
+	for _, item := range p.items(n) {
+		if item.Kind != yaml.ScalarNode || !loginSyntax.MatchString(item.Value) {
+			p.errorf(item, "`owners` lists GitHub users, such as octocat; an issue cannot be assigned to a team or an address")
+		}
+		logins = append(logins, strings.TrimPrefix(item.Value, "@"))
+	}
+	return logins
 }
 
 func (p *parser) caches(n *yaml.Node) []Cache {

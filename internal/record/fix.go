@@ -1,6 +1,9 @@
 package record
 
-import "time"
+import (
+	"slices"
+	"time"
+)
 
 // FixStatus is what became of an edit.
 type FixStatus string
@@ -20,6 +23,11 @@ type Fixes struct {
 	Format int    `json:"format"`
 	File   string `json:"file"`
 	Fixes  []Fix  `json:"fixes"`
+
+	// The rest is for pull requests. Path is the file's in its repository, and Holds are all that the file has.
+	Path       string        `json:"path,omitempty"`
+	Executable bool          `json:"executable,omitempty"`
+	Holds      []HeldVersion `json:"holds,omitempty"`
 }
 
 // Fix is one edit of one example, with its evidence.
@@ -35,8 +43,27 @@ type Fix struct {
 	Cells  []string  `json:"cells,omitempty"`
 	Run    string    `json:"run,omitempty"`
 	Commit string    `json:"commit,omitempty"` // of the project, in that run
-	Proven time.Time `json:"proven,omitzero"`
+	Tried  time.Time `json:"tried,omitzero"`
+	With   []Edit    `json:"with,omitempty"` // the example's other edits that were in the file then
 
 	Bisect *Bisect       `json:"bisect,omitempty"` // that it follows from
 	Holds  []HeldVersion `json:"holds,omitempty"`  // that it lifts
+
+	PullRequest int `json:"pull_request,omitempty"` // the open one that has it
+}
+
+// Subject returns the signature of the fix's cause. For a hold that a person wrote, it is the name of what is held.
+func (f Fix) Subject() string {
+	if f.Signature == "" && len(f.Edit.Terms) > 0 {
+		return f.Edit.Terms[0].Axis
+	}
+	return f.Signature
+}
+
+// Makes reports whether the fix makes a bisect's edit, or another fix's, in an example.
+func (f Fix) Makes(example string, e Edit) bool {
+	if f.Edit.Example != example || (f.Edit.Action == Lift) != (e.Action == Lift) {
+		return false
+	}
+	return slices.EqualFunc(f.Edit.Terms, e.Terms, func(a, b Term) bool { return a.Axis == b.Axis && slices.Equal(a.Values, b.Values) })
 }

@@ -1,6 +1,9 @@
 package record
 
-import "time"
+import (
+	"strings"
+	"time"
+)
 
 // HoldStatus says whether a hold still has a reason.
 type HoldStatus string
@@ -25,4 +28,9 @@ type HeldVersion struct {
 	Since     time.Time  `json:"since,omitzero"`  // as the file says, or else when it was first watched
 	Tried     string     `json:"tried,omitempty"` // the version that the last try without the hold got
 	Note      string     `json:"note,omitempty"`  // why it is unchecked
+}
+
+// Key tells a hold from every other of its file, and from an earlier one at another version.
+func (h HeldVersion) Key() string {
+	return strings.Join([]string{h.Example, h.Name, h.Value, h.At, h.Signature}, "\x00")
 }

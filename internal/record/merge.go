@@ -31,6 +31,9 @@ func Merge(plan *Run, results []*Run) (*Run, error) {
 	}
 	merged.Shard, merged.Engine, merged.EngineReason, merged.Bisects, merged.Parts = "", "", "", nil, nil
 	merged.Inputs = map[string]Inputs{}
+	owners := merged.Owners
+	merged.Owners = map[string][]string{}
+	maps.Copy(merged.Owners, owners)
 	merged.Bisecting = false
 	merged.Interrupted = false // what an interruption left undone shows in the cells
 	index := make(map[string]int, len(merged.Cells))
@@ -121,6 +124,12 @@ func (r *Run) takeFacts(part *Run) {
 	r.BuildOnly, r.LastGreen = r.BuildOnly || part.BuildOnly, r.LastGreen || part.LastGreen
 	r.Repro = r.Repro || part.Repro
 	r.Bisects = append(r.Bisects, part.Bisects...)
+	for _, h := range part.Holds {
+		if !slices.ContainsFunc(r.Holds, func(have HeldVersion) bool { return have.Key() == h.Key() }) {
+			r.Holds = append(slices.Clip(r.Holds), h)
+		}
+	}
+	maps.Copy(r.Owners, part.Owners)
 	if part.Engine != "" && !slices.Contains(strings.Split(r.Engine, ", "), part.Engine) {
 		r.Engine = strings.TrimPrefix(r.Engine+", "+part.Engine, ", ")
 	}

@@ -42,6 +42,8 @@ type Run struct {
 	Bisects      []Bisect      `json:"bisects"`
 	Holds        []HeldVersion `json:"holds,omitempty"`
 
+	// Owners are the GitHub users to whom each example's issues are assigned.
+	Owners map[string][]string `json:"owners,omitempty"`
 	// Inputs are the cells', by ID. The first release stored none.
 	Inputs map[string]Inputs `json:"inputs,omitempty"`
 	// Reproduces is the ID of the run whose cell this one ran again. Uncompared says what its Differences cannot tell.

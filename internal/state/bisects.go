@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -174,22 +175,31 @@ func (d Dir) ProbePackages(key, probe string) (packages []record.Package, known 
 
 // BisectKeys returns the keys of all stored bisects.
 func (d Dir) BisectKeys() (keys []string) {
-	entries, _ := os.ReadDir(d.Path("bisects"))
-	for _, entry := range entries {
-		if key, isBisect := strings.CutSuffix(entry.Name(), ".json"); isBisect {
-			keys = append(keys, key)
-		}
+	for _, path := range d.jsonFiles("bisects") {
+		keys = append(keys, strings.TrimSuffix(filepath.Base(path), ".json"))
 	}
 	return keys
 }
 
-// PruneBisects removes the bisects of failures that have not been seen for a long time.
+func (d Dir) jsonFiles(folder ...string) (paths []string) {
+	dir := d.Path(folder...)
+	entries, _ := os.ReadDir(dir)
+	for _, entry := range entries {
+		if filepath.Ext(entry.Name()) == ".json" {
+			paths = append(paths, filepath.Join(dir, entry.Name()))
+		}
+	}
+	return paths
+}
+
+// PruneBisects removes the bisects, the watches and the proofs that have not been used for a long time.
 func (d Dir) PruneBisects() {
-	for _, key := range d.BisectKeys() {
-		if info, err := os.Stat(d.bisectFile(key, ".json")); err == nil && time.Since(info.ModTime()) > keptBisects {
-			_ = Remove(d.bisectFile(key, ""))
-			_ = Remove(d.bisectFile(key, ".jsonl"))
-			_ = Remove(d.bisectFile(key, ".json"))
+	for _, path := range slices.Concat(d.jsonFiles("bisects"), d.jsonFiles("bisects", "holds"), d.jsonFiles("bisects", "fixes")) {
+		if info, err := os.Stat(path); err == nil && time.Since(info.ModTime()) > keptBisects {
+			name := strings.TrimSuffix(path, ".json")
+			_ = Remove(name)
+			_ = Remove(name + ".jsonl")
+			_ = Remove(path)
 		}
 	}
 }

@@ -2,9 +2,9 @@
 //
 //	history.json      how each cell did in earlier runs
 //	runs/ID/          run.json, the journal of finished cells, logs/ and artifacts/
-//	bisects/          finished and unfinished searches
-//	holds/            what tries without each hold have shown
-//	fixes/            the edits that `fix` has proven
+//	bisects/          finished and unfinished searches, and what follows from them:
+//	  holds/          what tries without each hold have shown
+//	  fixes/          the edits that `fix` has tried
 //	cache/            toolchains, setup steps and clones; safe to delete
 //	tmp/SESSION/      what a live process is working on
 //	locks/

@@ -18,6 +18,8 @@ type BisectNewOptions struct {
 	Example string   // only this example's
 	Cell    string   // only the failures of the cell with this ID
 	Causes  []string // only the failures with one of these signatures
+	// OnlyHolds bisects no failure, and only tries whether the holds are still needed.
+	OnlyHolds bool
 
 	Search
 	Profile string // go as deep as this profile's bisect does
@@ -40,13 +42,17 @@ func (p *Project) BisectNew(ctx context.Context, o BisectNewOptions) (*Run, erro
 	if err != nil {
 		return nil, err
 	}
+	if o.OnlyHolds {
+		failing = nil
+	}
 	held := p.heldCells(past.History.Latest(), o)
 	isStored := run != nil
 	if !isStored {
 		run = p.newRun("")
 		run.Cells = failing
+		run.Holds = p.holdsOf(p.file.Examples)
 	}
-	if len(failing) == 0 {
+	if len(failing) == 0 && !o.OnlyHolds {
 		p.say("the history has no failure to bisect")
 	}
 	var results []Bisect

@@ -12,6 +12,7 @@ import (
 
 	"github.com/google/renameio/v2"
 
+	"faultline/internal/matrix"
 	"faultline/internal/record"
 )
 
@@ -20,8 +21,10 @@ type Fixes = record.Fixes
 
 // FixOptions say how edits are proven.
 type FixOptions struct {
-	DryRun bool // only list the edits: run nothing, and write nothing
-	Engine string
+	Example string // only this example's
+	New     bool   // take the result of a recent try of the same edits, in place of running their cells again
+	DryRun  bool   // only list the edits: run nothing, and write nothing
+	Engine  string
 	Machine
 }
 
@@ -36,8 +39,18 @@ func (p *Project) Fix(ctx context.Context, o FixOptions) (*Fixes, error) {
 	if err != nil {
 		return nil, err
 	}
-	finder := fixFinder{Project: p, history: h, latest: h.Latest()}
-	fixes := slices.Concat(finder.remedies(ctx), finder.lifts(ctx))
+	finder := fixFinder{Project: p, examples: p.file.Examples, history: h, latest: h.Latest()}
+	if o.Example != "" {
+		example, err := p.file.Example(o.Example)
+		if err != nil {
+			return nil, asInput(err)
+		}
+		finder.examples = []*matrix.Example{example}
+	}
+	fixes := finder.all(ctx)
+	if o.New {
+		p.reuseProofs(fixes)
+	}
 	result := &Fixes{Format: record.Format, File: p.config.File, Fixes: []record.Fix{}}
 
 	// The edits are tried together, since a cell may need two. Those that are left are tried again without one that fails.
@@ -59,20 +72,20 @@ func planned(fixes []*record.Fix) []*record.Fix {
 	return slices.DeleteFunc(slices.Clone(fixes), func(f *record.Fix) bool { return f.Status != record.FixPlanned })
 }
 
-// keep writes the edited file, and stores the proofs.
+// keep writes the edited file, and stores how each edit's try ended.
 func (p *Project) keep(original, edited []byte, fixes []*record.Fix) error {
-	if bytes.Equal(original, edited) {
-		return nil
+	var unwritten error
+	if !bytes.Equal(original, edited) {
+		unwritten = replaceFile(p.config.File, original, edited)
 	}
-	unwritten := replaceFile(p.config.File, original, edited)
 	var errs []error
 	for _, f := range fixes {
+		hasVerdict := f.Status != record.FixAdvised && f.Status != record.FixUnproven
 		switch {
-		case f.Status != record.FixProven:
-		case unwritten != nil:
+		case f.Status == record.FixProven && unwritten != nil:
 			drop(f, record.FixRefused, unwritten.Error())
-		default:
-			f.Proven = time.Now().UTC()
+		case hasVerdict && f.Tried.IsZero():
+			f.Tried = time.Now().UTC()
 			errs = append(errs, p.dir.SaveProof(*f))
 		}
 	}

@@ -17,8 +17,29 @@ import (
 // fixFinder lists the edits that the state folder calls for. Each has the cells that are to prove it.
 type fixFinder struct {
 	*Project
-	history *history.History
-	latest  []Cell
+	examples []*matrix.Example
+	history  *history.History
+	latest   []Cell
+	// runsNothing leaves out the check that the file still has a cell, for which floating values are looked up.
+	runsNothing bool
+}
+
+func (f fixFinder) all(ctx context.Context) []*record.Fix {
+	return slices.Concat(f.remedies(ctx), f.lifts(ctx))
+}
+
+// canMend reports whether a bisect has an edit for a failure that fails a cell.
+func canMend(b Bisect, c Cell) bool {
+	if b.Outcome != record.Found || b.Edit == nil || b.Failure == nil {
+		return false
+	}
+	isAbout := c.HasCause(b.Failure.CauseID()) && b.AnswersFor(c.ID)
+	return isAbout && c.Status == record.Failed && !isAllowed(c, b.Failure)
+}
+
+// isWritten reports whether Fix makes edits of a kind. The others are left to a person.
+func isWritten(action record.Action) bool {
+	return action == record.Exclude || action == record.HoldPackages || action == record.PinValues
 }
 
 // remedies returns an edit for each finished bisect and each example that it answers for.
@@ -26,13 +47,8 @@ func (f fixFinder) remedies(ctx context.Context) (fixes []*record.Fix) {
 	failing := slices.DeleteFunc(bisect.Failing(f.file, f.latest), func(c Cell) bool { return c.Status != record.Failed })
 	bisects, _ := bisect.Past{History: f.history}.Stored(f.dir, &Run{Cells: failing})
 	for _, b := range bisects {
-		if b.Outcome != record.Found || b.Edit == nil {
-			continue
-		}
-		for _, example := range f.file.Examples {
-			cells := f.cellsOf(ctx, example, func(c Cell) bool {
-				return c.Status == record.Failed && c.HasCause(b.Failure.CauseID()) && b.AnswersFor(c.ID) && !isAllowed(c, b.Failure)
-			})
+		for _, example := range f.examples {
+			cells := f.cellsOf(ctx, example, func(c Cell) bool { return canMend(b, c) })
 			if len(cells) == 0 {
 				continue
 			}
@@ -55,8 +71,8 @@ func isAllowed(c Cell, sought *record.Failure) bool {
 // cellsOf returns the last results of those of an example's cells that are wanted, and that the file still has.
 func (f fixFinder) cellsOf(ctx context.Context, example *matrix.Example, wanted func(Cell) bool) []Cell {
 	cells := slices.DeleteFunc(slices.Clone(f.latest), func(c Cell) bool { return c.Example != example.Name || !wanted(c) })
-	if len(cells) == 0 {
-		return nil
+	if len(cells) == 0 || f.runsNothing {
+		return cells
 	}
 	present, err := f.pipeline.CellsByID(ctx, example.Name)
 	if err != nil {
@@ -72,13 +88,12 @@ func (f fixFinder) cellsOf(ctx context.Context, example *matrix.Example, wanted 
 func (f fixFinder) remedy(ctx context.Context, b Bisect, example *matrix.Example, failing []Cell) *record.Fix {
 	fix := &record.Fix{Status: record.FixPlanned, Edit: *b.Edit, Signature: b.Failure.CauseID(), Bisect: &b, Cells: idsOf(failing)}
 	fix.Edit.Example = example.Name
-	switch b.Edit.Action {
-	case record.Exclude:
-		fix.Entries = []string{edit.ExcludeEntry(b.Edit.Terms)}
-		return fix
-	case record.HoldPackages, record.PinValues:
-	default:
+	switch {
+	case !isWritten(b.Edit.Action):
 		fix.Status = record.FixAdvised
+		return fix
+	case b.Edit.Action == record.Exclude:
+		fix.Entries = []string{edit.ExcludeEntry(b.Edit.Terms)}
 		return fix
 	}
 	holds := slices.DeleteFunc(holdsFor(b, failing[0]), func(h matrix.Hold) bool {
@@ -93,7 +108,7 @@ func (f fixFinder) remedy(ctx context.Context, b Bisect, example *matrix.Example
 	}
 	// A hold is for the whole example, so it must not break a cell that passes today.
 	others := f.cellsOf(ctx, example, func(c Cell) bool {
-		changes := func(h matrix.Hold) bool { return h.Reaches(c) && h.VersionIn(c) != h.At }
+		changes := func(h matrix.Hold) bool { return h.Reaches(c) && !h.Has(h.VersionIn(c)) }
 		return c.Status.IsGreen() && slices.ContainsFunc(holds, changes)
 	})
 	fix.Cells = append(fix.Cells, idsOf(others)...)
@@ -124,7 +139,7 @@ func shortHash(version string) string {
 
 // lifts returns an edit for each group of holds that is liftable.
 func (f fixFinder) lifts(ctx context.Context) (fixes []*record.Fix) {
-	for _, example := range f.file.Examples {
+	for _, example := range f.examples {
 		for _, group := range example.HoldGroups() {
 			fix := &record.Fix{Status: record.FixPlanned, Signature: group[0].Signature}
 			fix.Edit = record.Edit{Action: record.Lift, Example: example.Name}

@@ -58,6 +58,7 @@ func (p *Project) prove(ctx context.Context, o FixOptions, edited []byte, fixes 
 	for _, f := range fixes {
 		f.Run = run.ID
 		f.Commit = p.pipeline.Checkout(ctx).Commit
+		f.With = editsBeside(f, fixes)
 		if f.Edit.Action != record.Exclude {
 			p.judge(f, run)
 		}
@@ -68,6 +69,15 @@ func (p *Project) prove(ctx context.Context, o FixOptions, edited []byte, fixes 
 		}
 	}
 	return nil
+}
+
+func editsBeside(f *record.Fix, fixes []*record.Fix) (edits []record.Edit) {
+	for _, other := range fixes {
+		if other != f && other.Edit.Example == f.Edit.Example {
+			edits = append(edits, other.Edit)
+		}
+	}
+	return edits
 }
 
 func isLift(f *record.Fix) bool { return f.Edit.Action == record.Lift }

@@ -6,6 +6,7 @@ import (
 
 	"faultline/internal/history"
 	"faultline/internal/record"
+	"faultline/internal/state"
 	"faultline/pipelines/bisect"
 )
 
@@ -25,6 +26,7 @@ type Report struct {
 
 	pending []Cell // each narrowed to a cause whose bisect is missing, unfinished or due again
 	history *history.History
+	dir     state.Dir
 }
 
 // Report merges results, and adds them to the history. It runs nothing.
@@ -33,7 +35,7 @@ func (s *Store) Report(o ReportOptions) (*Report, error) {
 	if err != nil {
 		return nil, asInput(err)
 	}
-	report := &Report{}
+	report := &Report{dir: s.dir}
 	if !run.Repro && len(run.Cells) > 0 {
 		report.history = s.addToHistory(run)
 	}

@@ -39,6 +39,16 @@ type selected struct {
 	jobs      []pipelines.Job
 }
 
+func ownersOf(examples []*matrix.Example) map[string][]string {
+	owners := map[string][]string{}
+	for _, e := range examples {
+		if len(e.Owners) > 0 {
+			owners[e.Name] = e.Owners
+		}
+	}
+	return owners
+}
+
 // selectJobs takes the cells from the plan file if there is one, and otherwise from the matrix.
 func (p *Project) selectJobs(ctx context.Context, o Selection, planFile string) (*selected, error) {
 	index, shards, err := parseShard(o.Shard)
@@ -57,7 +67,11 @@ func (p *Project) selectJobs(ctx context.Context, o Selection, planFile string) 
 	if err != nil {
 		return nil, err
 	}
-	s.run.Holds = p.holdsOf(pipelines.Cells(s.jobs))
+	examples := slices.DeleteFunc(slices.Clone(p.file.Examples), func(e *matrix.Example) bool {
+		return !slices.ContainsFunc(s.jobs, func(j pipelines.Job) bool { return j.Cell.Example.Name == e.Name })
+	})
+	s.run.Holds = p.holdsOf(examples)
+	s.run.Owners = ownersOf(examples)
 	for _, warning := range s.run.Warnings {
 		p.emit(Event{Kind: record.EventWarning, Text: warning})
 	}

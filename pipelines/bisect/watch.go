@@ -96,7 +96,7 @@ func (w *watcher) fromBisect() state.Watch {
 		}
 		failing := w.lead().VersionIn(stored.Bad)
 		isOfHold := stored.Bad.Example == w.example.Name && slices.ContainsFunc(stored.Result.Culprits, blamesLead)
-		if !isOfHold || failing == "" || failing == w.lead().At {
+		if !isOfHold || failing == "" || w.lead().Has(failing) {
 			continue
 		}
 		newest = stored.Begun

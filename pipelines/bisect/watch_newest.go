@@ -36,6 +36,7 @@ func (w *watcher) newest(ctx context.Context, held record.Cell) (string, error) 
 	}
 	last := cmp.Or(w.known.Newest, lead.At)
 	newer, err := releases.Between(ctx, ecosystem, query, last, "")
+	newer = slices.DeleteFunc(newer, lead.Has)
 	if len(newer) == 0 {
 		return last, err
 	}

@@ -103,11 +103,11 @@ func (a *api) listComments(ctx context.Context, number int) ([]*gh.IssueComment,
 	})
 }
 
-func (a *api) createIssue(ctx context.Context, title, body string) error {
-	title, body = a.redact(title), a.redact(body)
+func (a *api) createIssue(ctx context.Context, title, body string, assignees []string) error {
+	a.redactAll(&title, &body)
 	if a.DryRun {
 		a.preview("file an issue: "+title, body)
-		return nil
+		return a.assign(ctx, 0, assignees)
 	}
 	var issue *gh.Issue
 	err := a.pace.write(ctx, func() (err error) {
@@ -121,19 +121,33 @@ func (a *api) createIssue(ctx context.Context, title, body string) error {
 		}
 		return i >= 0, err
 	})
-	if err == nil {
-		a.say("filed issue #%d: %s", issue.GetNumber(), title)
+	if err != nil {
+		return err
 	}
-	return err
+	a.say("filed issue #%d: %s", issue.GetNumber(), title)
+	return a.assign(ctx, issue.GetNumber(), assignees)
+}
+
+// assign is a request of its own, which passes over a user who has left. As part of another, that user would fail it.
+func (a *api) assign(ctx context.Context, number int, logins []string) error {
+	if len(logins) == 0 {
+		return nil
+	}
+	return a.send(ctx, "assign the issue to "+strings.Join(logins, ", "), "", func() error {
+		issue, _, err := a.client().Issues.AddAssignees(ctx, a.owner, a.repo, number, logins)
+		for _, login := range logins {
+			isUser := func(u *gh.User) bool { return strings.EqualFold(u.GetLogin(), login) }
+			if err == nil && !slices.ContainsFunc(issue.Assignees, isUser) {
+				a.say("warning: %s is in `owners`, but cannot be assigned in this repository", login)
+			}
+		}
+		return err
+	}, nil)
 }
 
 // editIssue applies a change, of which verb is the name.
 func (a *api) editIssue(ctx context.Context, number int, verb string, change gh.IssueRequest) error {
-	for _, field := range []*string{change.Title, change.Body} {
-		if field != nil {
-			*field = a.redact(*field)
-		}
-	}
+	a.redactAll(change.Title, change.Body)
 	return a.send(ctx, fmt.Sprintf("%s issue #%d", verb, number), change.GetBody(), func() error {
 		_, _, err := a.client().Issues.Edit(ctx, a.owner, a.repo, number, &change)
 		return err

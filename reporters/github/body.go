@@ -40,6 +40,7 @@ type marker struct {
 
 	Explained []string `json:"explained,omitempty"` // hashes of the IDs of the cells that the culprit explains
 	Tries     int      `json:"tries,omitempty"`     // that named no culprit
+	Assigned  []string `json:"assigned,omitempty"`  // hashes of the owners to whom it was assigned
 }
 
 // trackedTest is enough of a failing test to see that it passes.
@@ -57,7 +58,9 @@ type body struct {
 }
 
 func (b *body) sections() map[string]*string {
-	return map[string]*string{"cause": &b.Cause, "culprit": &b.Issue.Culprit, "changes": &b.Changes, "cells": &b.Issue.Cells, "end": &b.rest}
+	return map[string]*string{
+		"cause": &b.Cause, "culprit": &b.Issue.Culprit, "upstream": &b.Upstream, "changes": &b.Changes, "cells": &b.Issue.Cells, "end": &b.rest,
+	}
 }
 
 func parseBody(s string) (body, bool) {
@@ -84,18 +87,27 @@ func (b body) String() string {
 	data, _ := json.Marshal(b.marker) // cannot fail, and escapes the ">" that would end the comment
 	out := markerStart + string(data) + markerEnd
 	sections := b.sections()
-	for _, name := range []string{"cause", "culprit", "changes", "cells"} {
+	for _, name := range []string{"cause", "culprit", "upstream", "changes", "cells"} {
 		out += sectionMark + name + markerEnd + "\n\n" + strings.TrimSpace(*sections[name]) + "\n"
 	}
 	out += sectionMark + "footer" + markerEnd + "\n\n" + footer + sectionMark + "end" + markerEnd + "\n"
+	if len(out)+len(b.rest) > maxBody && b.Upstream != "" {
+		b.Upstream = "" // it only repeats the rest
+		return b.String()
+	}
 	// Notes that no longer fit stay in the issue's edit history.
 	return out + markdown.Fit([]string{"\n" + b.rest}, max(1, maxBody-len(out)))
 }
 
 // revise puts in what a run knows, and keeps what only an earlier run did.
 func (b *body) revise(news markdown.Issue) {
-	b.Cause, b.Issue.Cells = news.Cause, news.Cells
-	b.Issue.Culprit, b.Changes = cmp.Or(news.Culprit, b.Issue.Culprit), cmp.Or(news.Changes, b.Changes)
+	b.Cause = news.Cause
+	b.Issue.Cells = news.Cells
+	b.Changes = cmp.Or(news.Changes, b.Changes)
+	if news.Culprit != "" {
+		b.Issue.Culprit = news.Culprit
+		b.Upstream = news.Upstream
+	}
 }
 
 func tracked(hashes []string) []string {

@@ -69,6 +69,7 @@ func (b *body) noteCulprit(c view.Cause) []view.Answer {
 		b.marker.Culprit = ""
 		b.Explained = nil
 		b.Issue.Culprit = ""
+		b.Upstream = ""
 	}
 	if len(c.Bisects) > 0 {
 		b.Tries = fruitlessTries(c)

@@ -1,5 +1,5 @@
 // Package github publishes a run: a step summary, annotations, one comment on a pull request, and one issue for
-// each cause.
+// each cause. It also sends proven fixes as pull requests.
 //
 // All that it remembers is on GitHub itself, in a marker at the top of each issue and comment, so it finds them
 // again when the history is lost. Its parts are independent: one that fails does not silence the others, and none
@@ -42,7 +42,7 @@ type publisher struct {
 }
 
 func newPublisher(run *record.Run, o Options) *publisher {
-	p := &publisher{Options: o, run: run, pace: pacer{sleep: sleep}}
+	p := &publisher{Options: o, run: run, pace: pacer{sleep: sleep, forbidden: errForbidden}}
 	if repo, id := o.Getenv("GITHUB_REPOSITORY"), o.Getenv("GITHUB_RUN_ID"); repo != "" && id != "" {
 		p.runURL = cmp.Or(o.Getenv("GITHUB_SERVER_URL"), "https://github.com") + "/" + repo + "/actions/runs/" + id
 	}
@@ -140,6 +140,14 @@ func (p *publisher) preview(action, body string) {
 	}
 	for _, line := range text.Lines(p.redact(body)) {
 		fmt.Fprintln(p.Log, strings.TrimRight("  │ "+line, " "))
+	}
+}
+
+func (p *publisher) redactAll(fields ...*string) {
+	for _, field := range fields {
+		if field != nil {
+			*field = p.redact(*field)
+		}
 	}
 }
 

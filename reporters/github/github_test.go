@@ -109,7 +109,7 @@ func TestAnIssueKeepsWhatALaterRunDoesNotKnow(t *testing.T) {
 
 	run.Bisects = bisects
 	r.expect(run, "edit #1, comment #1")
-	contains(t, issue.Title, "CCCL 2.7.0 is the first bad release")
+	contains(t, issue.Title, "CCCL 2.7.0 breaks udf: SIGSEGV")
 	contains(t, issue.Comments[0].Body, "CCCL 2.7.0 is the first bad release (commit 222222222)")
 
 	// The history is lost, and the failure spreads.
@@ -282,13 +282,13 @@ func TestADryRunPrintsAndSendsNothing(t *testing.T) {
 	r.log.Reset()
 	r.dryRun, r.env["GITHUB_STEP_SUMMARY"] = true, filepath.Join(t.TempDir(), "summary")
 	r.expect(cells(".B"), "")
-	contains(t, r.log.String(), "would close issue #1", "would file an issue: test-failure in udf: fault B", "would annotate", "would add to the step summary")
+	contains(t, r.log.String(), "would close issue #1", "would file an issue: udf fails: fault B", "would annotate", "would add to the step summary")
 	if _, err := os.Stat(r.env["GITHUB_STEP_SUMMARY"]); err == nil || strings.Contains("\n"+r.log.String(), "\n::") {
 		t.Errorf("a dry run had an effect:\n%s", &r.log)
 	}
 	delete(r.env, "GITHUB_TOKEN")
 	r.expect(cells("A"), "")
-	contains(t, r.log.String(), "GITHUB_TOKEN is not set", "would file an issue: test-failure in udf: fault A")
+	contains(t, r.log.String(), "GITHUB_TOKEN is not set", "would file an issue: udf fails: fault A")
 }
 
 func TestLogsStayText(t *testing.T) {

@@ -10,7 +10,6 @@ import (
 	gh "github.com/google/go-github/v60/github"
 
 	"faultline/internal/record"
-	"faultline/reporters/internal/text"
 	"faultline/reporters/internal/view"
 	"faultline/reporters/markdown"
 )
@@ -130,7 +129,8 @@ func ours(list []*gh.Issue) []*filed {
 func (t tracker) file(ctx context.Context, c view.Cause) error {
 	b := t.describe(body{}, c)
 	b.Title = shortHash(title(c))
-	return t.createIssue(ctx, title(c), b.String())
+	owners := t.noteOwners(&b, c)
+	return t.createIssue(ctx, title(c), b.String(), owners)
 }
 
 // describe revises a body with what this run shows of its cause.
@@ -193,7 +193,11 @@ func (t tracker) update(ctx context.Context, f *filed, c view.Cause) error {
 	}
 	sameExtent := slices.Equal(b.marker.Cells, old.marker.Cells) && slices.Equal(b.Tests, old.Tests) && b.Failing == old.Failing
 	sameAnswer := b.Signature == old.Signature && b.hasSameAnswer(old)
-	if len(news) == 0 && sameExtent && sameAnswer {
+	owners := t.noteOwners(&b, c)
+	if err := t.assign(ctx, f.GetNumber(), owners); err != nil {
+		return err
+	}
+	if len(news)+len(owners) == 0 && sameExtent && sameAnswer {
 		t.say("issue #%d is unchanged", f.GetNumber())
 		return nil
 	}
@@ -235,17 +239,4 @@ func (t tracker) settle(ctx context.Context, f *filed) error {
 		sentence = "Fixed: every affected cell has run without this failure, though some have others."
 	}
 	return t.createComment(ctx, f.GetNumber(), markdown.Comment(t.run, sentence, fixed, t.runURL))
-}
-
-func title(c view.Cause) string {
-	detail := culprit(c)
-	if detail == "" {
-		detail = c.Failure.Cause
-	}
-	// Several causes of one example may have the same culprit, or the same message.
-	if tests := c.Tests(); len(tests) == 1 {
-		detail = text.Clip(detail, 90) + " (" + tests[0].Test + ")"
-	}
-	words := strings.Join(strings.Fields(text.Line(c.Title()+": "+detail)), " ")
-	return text.Clip(strings.ReplaceAll(words, "@", "＠"), 160)
 }

@@ -30,6 +30,8 @@ type pacer struct {
 	waited   time.Duration
 	requests int
 	writes   []time.Time
+	// forbidden says what the token lacks if GitHub refuses.
+	forbidden error
 }
 
 func sleep(ctx context.Context, d time.Duration) error {
@@ -60,7 +62,7 @@ func (p *pacer) do(ctx context.Context, request func() error, landed func() (boo
 		case limited:
 			p.waited += wait
 		case response != nil && response.StatusCode < http.StatusInternalServerError:
-			return explain(response.StatusCode, err)
+			return p.explain(response.StatusCode, err)
 		case attempt >= maxAttempts:
 			return err
 		default:
@@ -117,12 +119,12 @@ func rateLimit(r *http.Response, err error) (time.Duration, bool) {
 	return time.Minute, r.StatusCode == http.StatusTooManyRequests || strings.Contains(err.Error(), "rate limit")
 }
 
-func explain(status int, err error) error {
+func (p *pacer) explain(status int, err error) error {
 	switch status {
 	case http.StatusUnauthorized:
 		return fmt.Errorf("GITHUB_TOKEN is not valid: %w", err)
 	case http.StatusForbidden, http.StatusNotFound:
-		return fmt.Errorf("%w: %w", errForbidden, err)
+		return fmt.Errorf("%w: %w", p.forbidden, err)
 	case http.StatusGone:
 		return fmt.Errorf("the repository has issues turned off: %w", err)
 	}

@@ -11,8 +11,8 @@ import (
 )
 
 // Issue is the body of an issue about one cause, in sections that can be replaced one by one. A section of which
-// the run knows nothing is "". All together take at most 40,000 bytes.
-type Issue struct{ Cause, Culprit, Changes, Cells string }
+// the run knows nothing is "". Without Upstream, they take at most 40,000 bytes.
+type Issue struct{ Cause, Culprit, Upstream, Changes, Cells string }
 
 // NewIssue describes a cause. It says that `waiting` more cells had the failure and have not passed since.
 func NewIssue(run *record.Run, c view.Cause, waiting int, runURL string) Issue {
@@ -29,10 +29,11 @@ func NewIssue(run *record.Run, c view.Cause, waiting int, runURL string) Issue {
 		affected = append(affected, fmt.Sprintf("Besides these, %s had this failure and cannot yet be said to pass.\n\n", view.Count(waiting, "cell")))
 	}
 	return Issue{
-		Cause:   Fit(append(append([]string{intro}, what(c)...), excerpt(c.Failure)), maxSection),
-		Culprit: titled("### Culprit\n\n", lastingCulprit(c.Bisects)),
-		Changes: titled("", changes(c.Changes)),
-		Cells:   Fit(affected, maxSection),
+		Cause:    Fit(append(append([]string{intro}, what(c)...), excerpt(c.Failure)), maxSection),
+		Culprit:  titled("### Culprit\n\n", lastingCulprit(c.Bisects)),
+		Upstream: Fit(upstreamReports(run, c), 2*maxSection),
+		Changes:  titled("", changes(c.Changes)),
+		Cells:    Fit(affected, maxSection),
 	}
 }
 

@@ -41,7 +41,7 @@ func outline(source string) (elements, outside string) {
 func everything(run *record.Run) string {
 	causes, _ := view.Causes(run)
 	issue := NewIssue(run, causes[0], 1, "")
-	return Report(run, "", 0) + issue.Cause + issue.Culprit + issue.Changes + issue.Cells + Comment(run, "Said "+run.ID, causes[0].Cells, "")
+	return Report(run, "", 0) + issue.Cause + issue.Culprit + issue.Upstream + issue.Changes + issue.Cells + Comment(run, "Said "+run.ID, causes[0].Cells, "")
 }
 
 func TestTextChangesNoElement(t *testing.T) {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strings"
 
 	"faultline/internal/conclude"
 	"faultline/internal/record"
@@ -219,8 +220,13 @@ func (*family) Refines(record.Culprit) bool { return true }
 // Remedy holds the lead, and those in step with it.
 func (f *family) Remedy(c record.Culprit) *record.Edit {
 	edit := &record.Edit{Action: record.HoldPackages, Example: f.c.Stored.Bad.Example}
+	version := nearestGood(c)
+	// A hold is for all of an example's cells, and each Python or CUDA has its own conda build of a release.
+	if release, _, _ := strings.Cut(version, "="); !strings.HasPrefix(c.FirstBad, release+"=") {
+		version = release
+	}
 	for _, name := range f.inStep() {
-		edit.Terms = append(edit.Terms, record.Term{Axis: name, Values: []string{nearestGood(c)}})
+		edit.Terms = append(edit.Terms, record.Term{Axis: name, Values: []string{version}})
 	}
 	return edit
 }

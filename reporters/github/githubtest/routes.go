@@ -72,6 +72,25 @@ func (s *Server) editIssue(w http.ResponseWriter, r *http.Request) {
 	reply(w, http.StatusOK, issue.object())
 }
 
+func (s *Server) assign(w http.ResponseWriter, r *http.Request) {
+	issue := s.issue(w, r)
+	c, ok := s.decode(w, r)
+	if issue == nil || !ok {
+		return
+	}
+	var users []object
+	for _, login := range s.Members {
+		if slices.Contains(c.Assignees, login) && !slices.Contains(issue.Assignees, login) {
+			issue.Assignees = append(issue.Assignees, login)
+		}
+		if slices.Contains(issue.Assignees, login) {
+			users = append(users, object{"login": login})
+		}
+	}
+	s.wrote("assign", issue)
+	reply(w, http.StatusCreated, object{"assignees": users})
+}
+
 func (s *Server) listComments(w http.ResponseWriter, r *http.Request) {
 	if issue := s.issue(w, r); issue != nil {
 		var items []object

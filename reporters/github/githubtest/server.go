@@ -1,4 +1,4 @@
-// Package githubtest is a small GitHub for tests. It keeps issues and comments, pages its lists and puts pull
+// Package githubtest is a small GitHub for tests. It keeps issues, comments and branches, pages its lists and puts pull
 // requests among the issues as the real one does, and fails the test on a request that the real one would refuse.
 package githubtest
 
@@ -31,7 +31,10 @@ type Issue struct {
 	State       string
 	StateReason string
 	Labels      []string
+	Assignees   []string
 	Pull        bool
+	Branch      string // of a pull request
+	Merged      bool
 	Comments    []*Comment
 }
 
@@ -44,6 +47,7 @@ type Comment struct {
 // Fault is a response that stands in for the real one.
 type Fault struct {
 	Method  string // of the requests that it meets; "" is any
+	Path    string // how their path ends
 	Times   int    // how many it meets; 0 is all
 	Status  int
 	Message string
@@ -53,21 +57,37 @@ type Fault struct {
 
 // Server is the state of one repository. Its fields may be used between requests.
 type Server struct {
-	URL    string
-	Issues []*Issue
-	Faults []*Fault
-	Writes []string // what changed, such as "create #5", "close #5", "comment #5"
-	Login  string   // the token's user, if it is not a workflow's
-
-	t  testing.TB
-	mu sync.Mutex
+	URL        string
+	Issues     []*Issue
+	Faults     []*Fault
+	Writes     []string // what changed, such as "create #5", "close #5", "comment #5"
+	Login      string   // the token's user, if it is not a workflow's
+	Members    []string // who can be assigned
+	GitDir     string   // a git repository, which a test of pull requests must give
+	BeforePush func()   // is called when a branch is about to be moved
+	t          testing.TB
+	mu         sync.Mutex
 }
 
 // New starts a server that lasts as long as the test.
 func New(t testing.TB) *Server {
 	s := &Server{t: t}
-	const base = "/api/v3/repos/" + Repository + "/issues"
+	const repo = "/api/v3/repos/" + Repository
+	const base = repo + "/issues"
 	mux := http.NewServeMux()
+	mux.HandleFunc("GET "+repo, s.repository)
+	mux.HandleFunc("GET "+repo+"/contents/{path...}", s.contents)
+	mux.HandleFunc("GET "+repo+"/git/ref/heads/{branch...}", s.getRef)
+	mux.HandleFunc("GET "+repo+"/git/commits/{sha}", s.getCommit)
+	mux.HandleFunc("POST "+repo+"/git/blobs", create(s, s.createBlob))
+	mux.HandleFunc("POST "+repo+"/git/trees", create(s, s.createTree))
+	mux.HandleFunc("POST "+repo+"/git/commits", create(s, s.createCommit))
+	mux.HandleFunc("POST "+repo+"/git/refs", create(s, s.createRef))
+	mux.HandleFunc("PATCH "+repo+"/git/refs/heads/{branch...}", s.updateRef)
+	mux.HandleFunc("GET "+repo+"/pulls", s.listPulls)
+	mux.HandleFunc("POST "+repo+"/pulls", s.createPull)
+	mux.HandleFunc("PATCH "+repo+"/pulls/{number}", s.editIssue)
+	mux.HandleFunc("POST "+base+"/{number}/assignees", s.assign)
 	mux.HandleFunc("GET "+base, s.listIssues)
 	mux.HandleFunc("POST "+base, s.createIssue)
 	mux.HandleFunc("PATCH "+base+"/{number}", s.editIssue)
@@ -111,7 +131,9 @@ func (s *Server) guard(next http.Handler) http.Handler {
 			s.surprise(w, r, "the wrong token")
 			return
 		}
-		i := slices.IndexFunc(s.Faults, func(f *Fault) bool { return f.Method == "" || f.Method == r.Method })
+		i := slices.IndexFunc(s.Faults, func(f *Fault) bool {
+			return (f.Method == "" || f.Method == r.Method) && strings.HasSuffix(r.URL.Path, f.Path)
+		})
 		if i < 0 {
 			next.ServeHTTP(w, r)
 			return
@@ -158,7 +180,8 @@ func (s *Server) page(w http.ResponseWriter, r *http.Request, items []object) {
 type change struct {
 	Title, Body, State *string
 	StateReason        string `json:"state_reason"`
-	Labels             []string
+	Labels, Assignees  []string
+	Head, Base         string
 }
 
 func (s *Server) decode(w http.ResponseWriter, r *http.Request) (c change, ok bool) {

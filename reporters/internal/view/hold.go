@@ -2,6 +2,7 @@ package view
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -81,16 +82,37 @@ func FixTitle(f record.Fix) string {
 	return "Edit " + f.Edit.Example
 }
 
-// FixFacts gives an edit's reason, its lines and its proof.
-func FixFacts(f record.Fix) []Fact {
-	var all []Fact
+// FixesTitle is FixTitle for the edits of one cause in several examples.
+func FixesTitle(fixes []record.Fix) string {
+	var examples []string
+	for _, f := range fixes {
+		examples = append(examples, f.Edit.Example)
+	}
+	all := fixes[0]
+	all.Edit.Example = andOthers(examples)
+	if slices.ContainsFunc(fixes, func(f record.Fix) bool { return !f.Makes(f.Edit.Example, all.Edit) }) {
+		return FixTitle(fixes[0]) + ", with " + Count(len(fixes)-1, "more edit")
+	}
+	return FixTitle(all)
+}
+
+// FixReason says why an edit is made.
+func FixReason(f record.Fix) string {
 	if f.Bisect != nil {
-		all = append(all, Fact{Name: "because", Text: Headline(f.Bisect)})
+		return Headline(f.Bisect)
 	}
 	if len(f.Holds) > 0 {
-		all = append(all, Fact{Name: "because", Text: mended(f.Holds[0])})
+		return "The hold is no longer needed: " + mended(f.Holds[0])
 	}
-	all = append(all, editFact(f), Fact{Name: "proof", Text: proof(f)}, Fact{Name: "not made", Text: f.Reason})
+	return ""
+}
+
+// FixFacts gives an edit's reason, its lines and its proof.
+func FixFacts(f record.Fix) []Fact {
+	all := []Fact{{Name: "because", Text: FixReason(f)}, editFact(f), {Name: "proof", Text: proof(f)}, {Name: "not made", Text: f.Reason}}
+	for _, other := range f.With {
+		all = append(all, Fact{Name: "tried together with", Text: FixTitle(record.Fix{Edit: other})})
+	}
 	if f.Status != record.FixFailed {
 		all = append(all, Fact{Name: "for your users", Text: strings.Join(advice.OwnFiles(f.Edit), "\n"), Block: true})
 	}
@@ -115,5 +137,9 @@ func proof(f record.Fix) string {
 	case f.Edit.Action == record.Exclude:
 		return "it takes out " + Count(len(f.Cells), "failing cell") + ", and none that passes"
 	}
-	return fmt.Sprintf("%s passed with this edit, in run %s", Count(len(f.Cells), "cell"), f.Run)
+	sentence := fmt.Sprintf("%s passed with this edit, in run %s", Count(len(f.Cells), "cell"), f.Run)
+	if f.Commit != "" {
+		sentence += ", on commit " + Short(f.Commit)
+	}
+	return sentence
 }

@@ -13,7 +13,7 @@ import (
 	"faultline/internal/record"
 )
 
-// Watch is what the tries without a hold have shown. It is holds/KEY.json, and losing it only costs another try.
+// Watch is what the tries without a hold have shown. It is bisects/holds/KEY.json, and losing it only costs another try.
 type Watch struct {
 	Format  int               `json:"format"`
 	Status  record.HoldStatus `json:"status"`
@@ -50,7 +50,7 @@ func fileName(parts ...string) string {
 
 // WatchFolder returns where the last try without a hold keeps its files, relative to the state folder.
 func WatchFolder(h record.HeldVersion) string {
-	return filepath.Join("holds", fileName(h.Example, h.Name, h.Value, h.At, h.Signature))
+	return filepath.Join("bisects", "holds", fileName(h.Key()))
 }
 
 func (d Dir) watchFile(h record.HeldVersion) string { return d.Path(WatchFolder(h) + ".json") }
@@ -63,7 +63,7 @@ func (d Dir) Watch(h record.HeldVersion) *Watch {
 // SaveWatch stores what is known of a hold.
 func (d Dir) SaveWatch(h record.HeldVersion, w Watch) error {
 	w.Format = record.Format
-	if _, err := d.Make("holds"); err != nil {
+	if _, err := d.Make("bisects", "holds"); err != nil {
 		return err
 	}
 	return WriteJSON(d.watchFile(h), w)
@@ -84,29 +84,6 @@ func (d Dir) Watched(holds []record.HeldVersion) (watched []record.HeldVersion) 
 		watched = append(watched, h)
 	}
 	return watched
-}
-
-// SaveProof stores a proven fix as fixes/KEY.json, in place of any earlier one for its cause and example.
-func (d Dir) SaveProof(f record.Fix) error {
-	if _, err := d.Make("fixes"); err != nil {
-		return err
-	}
-	subject := f.Signature
-	if subject == "" { // it lifts a hold that a person wrote
-		subject = f.Edit.Terms[0].Axis
-	}
-	return WriteJSON(d.Path("fixes", fileName(f.Edit.Example, subject)+".json"), record.Fixes{Format: record.Format, Fixes: []record.Fix{f}})
-}
-
-// Proofs returns all that SaveProof has stored.
-func (d Dir) Proofs() (proofs []record.Fix) {
-	entries, _ := os.ReadDir(d.Path("fixes"))
-	for _, entry := range entries {
-		if stored := readIfWhole[record.Fixes](d.Path("fixes", entry.Name())); stored != nil {
-			proofs = append(proofs, stored.Fixes...)
-		}
-	}
-	return proofs
 }
 
 func readIfWhole[T any](path string) *T {

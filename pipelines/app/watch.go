@@ -10,14 +10,10 @@ import (
 	"faultline/pipelines/bisect"
 )
 
-// holdsOf lists the holds of the examples that some cells are of, with what is known of them.
-func (p *Project) holdsOf(cells []matrix.Cell) []record.HeldVersion {
+// holdsOf lists the holds of some examples, with what is known of them.
+func (p *Project) holdsOf(examples []*matrix.Example) []record.HeldVersion {
 	var holds []record.HeldVersion
-	for _, example := range p.file.Examples {
-		isOwn := func(c matrix.Cell) bool { return c.Example.Name == example.Name }
-		if len(example.Holds) == 0 || !slices.ContainsFunc(cells, isOwn) {
-			continue
-		}
+	for _, example := range examples {
 		for _, h := range example.Holds {
 			holds = append(holds, h.Record(example.Name))
 		}
