@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"faultline/internal/credentials"
 	"faultline/internal/matrix"
 	"faultline/pipelines"
 	"faultline/pipelines/app"
@@ -59,12 +60,21 @@ func execute(ctx context.Context, args []string, in *os.File, out, errs io.Write
 	root.SetOut(out)
 	root.SetErr(errs)
 	parsed := false
+	removeLogins := func() {}
 	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
-		err := errors.Join(cmd.ValidateRequiredFlags(), cmd.ValidateFlagGroups())
-		parsed = err == nil
+		if err := errors.Join(cmd.ValidateRequiredFlags(), cmd.ValidateFlagGroups()); err != nil {
+			return err
+		}
+		parsed = true
+		given, err := credentials.Read(nil)
+		if err != nil {
+			return usage(err)
+		}
+		removeLogins, err = given.Install()
 		return err
 	}
 	cmd, err := root.ExecuteContextC(ctx)
+	removeLogins()
 
 	code := exitNoVerdict
 	var problems *matrix.Problems

@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"faultline/internal/matrix"
+	"faultline/internal/record"
 	"faultline/pipelines/app"
 )
 
@@ -15,6 +16,8 @@ type runOptions struct {
 	machine machineOptions
 	output  publishOptions
 	retries int
+
+	allowUntested bool
 }
 
 func (p *program) runCommand() *cobra.Command {
@@ -41,6 +44,8 @@ func (p *program) runCommand() *cobra.Command {
 	flags.BoolVar(&o.BuildOnly, "build-only", false, "build the cells, and test none")
 	flags.StringVar(&o.Export, "export", "", "write each build to `DIR`, for --import elsewhere; implies --build-only")
 	flags.StringVar(&o.Import, "import", "", "test the builds in `DIR`, without building again")
+	flags.BoolVar(&o.RequireSecrets, "require-secrets", false, "a cell whose secret is not set is an error, and not skipped")
+	flags.BoolVar(&o.allowUntested, "allow-untested", false, "exit 0 if every cell was skipped or only built, as a shard may; report judges the whole")
 	cmd.MarkFlagsMutuallyExclusive("import", "export")
 	cmd.MarkFlagsMutuallyExclusive("import", "build-only")
 	return cmd
@@ -71,5 +76,15 @@ func (p *program) run(cmd *cobra.Command, o *runOptions) (err error) {
 		return err
 	}
 	published := p.publish(ctx, &o.output, run)
-	return cmp.Or(p.exitOfRun(run, cmp.Or(err, published)), ctx.Err())
+	lost := cmp.Or(err, published)
+	if o.allowUntested && lost == nil && isUntested(run) {
+		return ctx.Err()
+	}
+	return cmp.Or(p.exitOfRun(run, lost), ctx.Err())
+}
+
+// isUntested reports whether a run came to its end with every cell skipped or only built.
+func isUntested(run *record.Run) bool {
+	count := run.Count()
+	return !run.Interrupted && count[record.Skipped]+count[record.Built] == len(run.Cells)
 }

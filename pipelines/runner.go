@@ -12,6 +12,7 @@ import (
 
 	"golang.org/x/sync/semaphore"
 
+	"faultline/internal/credentials"
 	"faultline/internal/environ"
 	"faultline/internal/matrix"
 	"faultline/internal/redact"
@@ -33,7 +34,7 @@ import (
 //	Dagger      a connection that the caller owns
 //	Events      is told what happens
 //
-// Strict, AnyOS, BuildOnly, Pull and Refresh are the flags of those names.
+// Strict, AnyOS, BuildOnly, Pull, Refresh and RequireSecrets are the flags of those names.
 type Options cell.Options
 
 // InputError is a mistake of the user's, and not a fault of the machine's.
@@ -103,6 +104,8 @@ func secretsOf(file *matrix.File, env environ.Env) redact.Secrets {
 	for _, entry := range env.Without(func(name string) bool { return !installerSetting.MatchString(name) }) {
 		values = append(values, redact.InURLs(entry)...)
 	}
+	given, _ := credentials.Read(env) // the program has reported any mistake
+	values = append(values, given.Values()...)
 	// A short one is a placeholder, whose mask would garble logs.
 	values = slices.DeleteFunc(values, func(value string) bool { return len(value) < 8 })
 	for _, name := range file.Secrets() {

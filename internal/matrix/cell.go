@@ -108,7 +108,7 @@ func (c Cell) Record() record.Cell {
 		ID:      c.ID(),
 		Example: c.Example.Name,
 		Values:  make(map[string]string, len(c.Values)),
-		RunsOn:  x.text(c.Example.spec.runsOn),
+		RunsOn:  x.labels(c.Example.spec.runsOn),
 		GPU:     int(x.quantity(c.Example.spec.gpu, parseCount)),
 	}
 	for _, b := range c.Values {

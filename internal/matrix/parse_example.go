@@ -94,7 +94,7 @@ func (p *parser) exampleFields(e *Example, from entry) {
 		"gpu":           p.quantityTo(&s.gpu, in, parseCount),
 		"gpu-share":     p.quantityTo(&s.gpuShare, in, parseCount),
 		"cuda":          p.templateTo(&s.cuda, in),
-		"runs-on":       p.templateTo(&s.runsOn, in),
+		"runs-on":       p.templatesTo(&s.runsOn, in),
 		"timeout":       p.quantityTo(&s.timeout, in, parseDuration),
 		"memory":        p.quantityTo(&s.memory, in, parseSize),
 		"shm":           p.quantityTo(&s.shm, in, parseSize),

@@ -47,7 +47,7 @@ type Spec struct {
 	GPU        int
 	GPUShare   int    // how many tests may use a device at once
 	CUDA       string // the version that the driver must support
-	RunsOn     string
+	RunsOn     string // labels, joined by commas
 	Timeout    time.Duration
 	Memory     int64
 	Shm        int64
@@ -68,15 +68,16 @@ type Step struct {
 }
 
 type specTemplate struct {
-	dir, image, dockerfile, platform, shell, cuda, runsOn template
-	gpu, gpuShare, timeout, memory, shm                   template
-	files, conda, reports, artifacts, inspect             []template
-	args, env                                             []variable
-	secrets                                               []string
-	caches                                                []Cache
-	setup                                                 []setupTemplate
-	holds, record                                         []Pair
-	build, test                                           string
+	dir, image, dockerfile, platform, shell, cuda template
+	runsOn                                        []template
+	gpu, gpuShare, timeout, memory, shm           template
+	files, conda, reports, artifacts, inspect     []template
+	args, env                                     []variable
+	secrets                                       []string
+	caches                                        []Cache
+	setup                                         []setupTemplate
+	holds, record                                 []Pair
+	build, test                                   string
 }
 
 type setupTemplate struct {
@@ -117,7 +118,7 @@ func (c Cell) Spec() (*Spec, error) {
 		GPU:       int(x.quantity(t.gpu, parseCount)),
 		GPUShare:  max(1, int(x.quantity(t.gpuShare, parseCount))),
 		CUDA:      x.text(t.cuda),
-		RunsOn:    x.text(t.runsOn),
+		RunsOn:    x.labels(t.runsOn),
 		Timeout:   cmp.Or(time.Duration(x.quantity(t.timeout, parseDuration)), DefaultTimeout),
 		Memory:    x.quantity(t.memory, parseSize),
 		Shm:       x.quantity(t.shm, parseSize),
@@ -194,6 +195,9 @@ func (x *expander) path(relative string) string {
 	}
 	return filepath.Join(x.cell.Example.file.Dir, relative)
 }
+
+// labels joins a runner's labels. GitHub allows no comma in one.
+func (x *expander) labels(list []template) string { return strings.Join(x.texts(list), ",") }
 
 func (x *expander) globs(list []template) []string {
 	var globs []string

@@ -35,9 +35,9 @@ type Cell struct {
 	Requested map[string]string `json:"requested,omitempty"`
 	// Commits marks the axes whose value is a commit, each with the release that it counts as, or "".
 	Commits map[string]string `json:"commits,omitempty"`
-	RunsOn  string            `json:"runs_on,omitempty"`
-	GPU     int               `json:"gpu,omitempty"`   // devices that the test needs
-	Shard   int               `json:"shard,omitempty"` // from 1
+	RunsOn  string            `json:"runs_on,omitempty"` // labels, joined by commas
+	GPU     int               `json:"gpu,omitempty"`     // devices that the test needs
+	Shard   int               `json:"shard,omitempty"`   // from 1
 
 	Status    Status    `json:"status,omitempty"`
 	Reason    string    `json:"reason,omitempty"`   // why it is skipped, built, allowed or an error

@@ -18,7 +18,7 @@ import (
 //
 //	KEY.json    the bisect as it stood when a process last began or ended work on it
 //	KEY.jsonl   the log of its probes, from which a reader adds those that came later
-//	KEY/        what the probes printed and left, and the packages that they got
+//	KEY/        the packages that the probes got, and folders with what they printed and left
 
 // keptBisects is how long a stored bisect outlives its last use.
 const keptBisects = 90 * 24 * time.Hour
@@ -101,6 +101,10 @@ func (b *Bisect) add(p LoggedProbe) {
 
 // BisectFolder returns where a bisect's probes keep their files, relative to the state folder.
 func BisectFolder(key string) string { return filepath.Join("bisects", key) }
+
+// NewProbeFolder returns where one process keeps the logs and artifacts of a bisect's probes. Each gets its own, so that
+// a bisect that goes on later, or on another machine, writes over none.
+func NewProbeFolder(key string) string { return filepath.Join(BisectFolder(key), NewID(time.Now())) }
 
 func (d Dir) bisectFile(key, extension string) string { return d.Path(BisectFolder(key) + extension) }
 

@@ -22,6 +22,8 @@ type RunOptions struct {
 	BuildOnly bool
 	Export    string // a folder to which builds are written; implies BuildOnly
 	Import    string // a folder from which builds are taken
+	// RequireSecrets makes a cell whose secret is not set an error. Otherwise only Strict does.
+	RequireSecrets bool
 
 	Bisect Search // of each new failure
 }
@@ -83,6 +85,7 @@ func (o RunOptions) runnerOptions(profile *matrix.Profile) pipelines.Options {
 	options.BuildOnly = o.BuildOnly || o.Export != ""
 	options.Export = o.Export
 	options.Import = o.Import
+	options.RequireSecrets = o.RequireSecrets
 	return options
 }
 

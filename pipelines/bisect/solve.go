@@ -14,7 +14,7 @@ import (
 
 // solve probes until the case is solved or the budget is spent, and stores the result.
 func (b *Bisector) solve(ctx context.Context, req request, c *suspect.Case) error {
-	prober := &cell.Prober{Machine: b.runner.Machine(), Ends: c.Ends, Folder: state.BisectFolder(req.key)}
+	prober := &cell.Prober{Machine: b.runner.Machine(), Ends: c.Ends, Folder: state.NewProbeFolder(req.key)}
 	prober.Recorded = []*record.Env{c.Stored.Bad.Env, c.Stored.Good.Env}
 	defer prober.Close()
 	log := &probeLog{dir: b.runner.State, key: req.key, Bisect: c.Stored}

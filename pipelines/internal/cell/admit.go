@@ -26,10 +26,8 @@ func (m *Machine) admit(c matrix.Cell, spec *matrix.Spec) (in *sandbox.Sandbox, 
 			return nil, refusal
 		}
 	}
-	for _, name := range spec.Secrets {
-		if m.Env.Get(name) == "" {
-			return nil, fmt.Sprintf("the secret %s is not set", name)
-		}
+	if lack := m.lacksSecret(spec); lack != "" {
+		return nil, lack
 	}
 	if spec.Memory > 0 && !traits.Memory {
 		m.Note("the %s engine cannot enforce `memory`", traits.Name)
@@ -40,6 +38,16 @@ func (m *Machine) admit(c matrix.Cell, spec *matrix.Spec) (in *sandbox.Sandbox, 
 		refusal = m.Pool.Unfit(need)
 	}
 	return in, refusal
+}
+
+// lacksSecret says which of a cell's secrets is not set, or "".
+func (m *Machine) lacksSecret(spec *matrix.Spec) string {
+	for _, name := range spec.Secrets {
+		if m.Env.Get(name) == "" {
+			return fmt.Sprintf("the secret %s is not set", name)
+		}
+	}
+	return ""
 }
 
 // sandboxFor returns where a cell would run, or nil if the engine has no place for it.

@@ -16,6 +16,7 @@ import (
 	"faultline/internal/junit"
 	"faultline/internal/record"
 	"faultline/internal/redact"
+	"faultline/internal/state"
 	"faultline/internal/version"
 	"faultline/pipelines/internal/engine"
 	"faultline/pipelines/internal/sandbox"
@@ -131,7 +132,7 @@ func (c *collector) save(root *os.Root, globs []string) error {
 		folder = filepath.Join(folder, "attempt-"+strconv.Itoa(t.attempts))
 	}
 	for _, name := range tree.Glob(root, globs...) {
-		kept := filepath.Join(folder, t.machine.Secrets.String(name))
+		kept := filepath.Join(folder, state.PortableName(t.machine.Secrets.String(name)))
 		switch err := c.copyOut(root, name, kept); {
 		case errors.Is(err, errHoldsSecret), errors.Is(err, redact.ErrUnchecked):
 			t.warn("the artifact %s is not kept: %v", name, err)

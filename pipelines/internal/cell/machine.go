@@ -42,6 +42,8 @@ type Options struct {
 	Import    string         // a folder from which they are taken
 	Dagger    *dagger.Client // a connection that the caller owns, and closes
 	Events    func(record.Event)
+
+	RequireSecrets bool // a cell whose secret is not set is an error, as under Strict
 }
 
 // Machine is where cells run. Once its fields are set, it is safe for concurrent use.

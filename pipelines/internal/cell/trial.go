@@ -242,6 +242,9 @@ func (t *Trial) admit() error {
 	if err != nil {
 		return &ending{status: record.Skipped, reason: err.Error()} // a probed value that the example cannot take
 	}
+	if lack := t.machine.lacksSecret(spec); lack != "" && t.machine.RequireSecrets {
+		return permanentf("%s", lack)
+	}
 	box, refusal := t.machine.admit(t.cell, spec)
 	if refusal != "" {
 		return t.machine.cannot(record.Skipped, refusal)

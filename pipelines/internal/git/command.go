@@ -56,8 +56,9 @@ func (c command) run(ctx context.Context, args ...string) (string, error) {
 	limited, cancel := context.WithTimeout(ctx, c.timeout)
 	defer cancel()
 
-	var options []string
+	var options, token []string
 	if c.workTree == "" {
+		options, token = withToken(c.env)
 		for _, s := range settings {
 			options = append(options, "-c", s)
 		}
@@ -69,7 +70,7 @@ func (c command) run(ctx context.Context, args ...string) (string, error) {
 	cmd.Dir = c.workTree
 	cmd.Env = c.env.Without(func(name string) bool { return c.workTree == "" && slices.Contains(inherited, name) })
 	cmd.Env = append(cmd.Env, "GIT_TERMINAL_PROMPT=0", "GCM_INTERACTIVE=never", "SSH_ASKPASS_REQUIRE=never", "LC_ALL=C")
-	cmd.Env = append(cmd.Env, c.extra...)
+	cmd.Env = slices.Concat(cmd.Env, token, c.extra)
 	// With no terminal, ssh cannot ask for a passphrase. SIGTERM lets git remove its lock files.
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGTERM) }

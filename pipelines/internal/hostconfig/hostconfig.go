@@ -23,6 +23,7 @@ import (
 
 	"software.sslmate.com/src/go-pkcs12"
 
+	"faultline/internal/credentials"
 	"faultline/internal/environ"
 	"faultline/pipelines/internal/resolved"
 )
@@ -51,6 +52,9 @@ func Write(dir string, env environ.Env, forContainers bool) error {
 		files["private/settings-security.xml"] = first(filepath.Join(home, ".m2", "settings-security.xml"))
 		files["private/condarc"] = first(env.Get("MAMBARC"), env.Get("CONDARC"), filepath.Join(home, ".mambarc"),
 			filepath.Join(home, ".condarc"), filepath.Join(home, ".config", "conda", ".condarc"), "/etc/conda/.condarc")
+	}
+	if given := credentials.Settings(env); given != nil {
+		files["private/settings.xml"] = given
 	}
 	var errs []error
 	for name, data := range files {

@@ -27,7 +27,9 @@ for arg; do
     -gs* | --global-settings* | -Dmaven.repo.local=*) shared= ;;
   esac
 done
-if [ -f "$user_settings" ] && [ ! -f "$HOME/.m2/settings.xml" ] && ! grep -qsE -- '(^| )(-s|--settings)' .mvn/maven.config; then
+# An image's own settings win. On the host, the file is there only if a CI job has given it.
+if [ "${FAULTLINE_CONTAINER-}" != false ] && [ -f "$HOME/.m2/settings.xml" ]; then user_settings=; fi
+if [ -f "$user_settings" ] && ! grep -qsE -- '(^| )(-s|--settings)' .mvn/maven.config; then
   set -- -s "$user_settings" "-Dsettings.security=$hostconfig/private/settings-security.xml" "$@"
 fi
 # The script may have replaced MAVEN_OPTS. Its own options come last, where they win.

@@ -16,6 +16,8 @@ import (
 	"time"
 
 	"golang.org/x/net/html/charset"
+
+	"faultline/internal/credentials"
 )
 
 var errNotInSettings = errors.New("no repository in Maven's settings has it")
@@ -133,7 +135,14 @@ func (q Query) askMaven(ctx context.Context, snapshot string) ([][]byte, error) 
 		return nil, err
 	}
 	repository := filepath.Join(dir, "repository")
-	out, err := q.output(ctx, dir, "mvn", "--batch-mode", "-Dmaven.repo.local="+repository, "validate")
+	args := []string{"--batch-mode", "-Dmaven.repo.local=" + repository, "validate"}
+	if given := credentials.Settings(q.Env); given != nil {
+		args = append(args, "--settings", "settings.xml")
+		if err := os.WriteFile(filepath.Join(dir, "settings.xml"), given, 0o600); err != nil {
+			return nil, err
+		}
+	}
+	out, err := q.output(ctx, dir, "mvn", args...)
 	if errors.Is(err, exec.ErrNotFound) {
 		return nil, errors.New("mvn was not found; install Maven, or give the source the repository's `url`")
 	}

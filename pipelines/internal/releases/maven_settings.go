@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"faultline/internal/credentials"
 	"faultline/internal/environ"
 )
 
@@ -42,7 +43,10 @@ var environmentProperty = regexp.MustCompile(`\$\{env\.(\w+)}`)
 
 // readMavenSettings returns no settings if there are none that can be read.
 func readMavenSettings(env environ.Env) (settings mavenSettings) {
-	text, _ := os.ReadFile(filepath.Join(env.Get("HOME"), ".m2", "settings.xml"))
+	text := credentials.Settings(env)
+	if text == nil {
+		text, _ = os.ReadFile(filepath.Join(env.Get("HOME"), ".m2", "settings.xml"))
+	}
 	text = environmentProperty.ReplaceAllFunc(text, func(property []byte) []byte {
 		return []byte(html.EscapeString(env.Get(string(environmentProperty.FindSubmatch(property)[1]))))
 	})

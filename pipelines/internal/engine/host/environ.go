@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 
+	"faultline/internal/credentials"
 	"faultline/internal/environ"
 )
 
@@ -18,7 +19,7 @@ var withheld = regexp.MustCompile(`^(GITHUB_(TOKEN|ENV|OUTPUT|PATH|STATE|STEP_SU
 // Environ returns the environment as a script may see it.
 func Environ(env environ.Env, hidden []string) []string {
 	return env.Without(func(name string) bool {
-		return withheld.MatchString(name) || slices.Contains(hidden, name)
+		return withheld.MatchString(name) || credentials.IsVariable(name) || slices.Contains(hidden, name)
 	})
 }
 
