@@ -25,8 +25,8 @@ func (p *program) cacheCommand() *cobra.Command {
 	var o pipelines.PruneOptions
 	prune := &cobra.Command{
 		Use:   "prune",
-		Short: "Delete toolchains, setup steps and clones that have not been used lately",
-		Long: `Delete toolchains, setup steps and clones that have not been used lately.
+		Short: "Delete toolchains, setup steps, clones and untagged images that have not been used lately",
+		Long: `Delete toolchains, setup steps, clones and untagged images that have not been used lately.
 
 Runs, bisects and the history are never touched. A Dagger engine prunes its own cache.`,
 		Example: `  faultline cache prune --older-than 48h

@@ -25,6 +25,7 @@ func (o *machineOptions) bind(cmd *cobra.Command) {
 	flags.BoolVar(&o.Pull, "pull", false, "ask the registry for an image's tag even if the image is here")
 	flags.BoolVar(&o.refresh, "refresh", false, "pull images, and run Dockerfiles and setup steps again, in place of the cached ones")
 	flags.BoolVar(&o.strict, "strict", false, "a cell that this machine cannot run is an error, and a flaky one fails the run")
+	flags.StringVar(&o.Carry, "carry", "", "start from the downloads and toolchains that a run with --carry-limit left in `DIR`")
 	_ = cmd.RegisterFlagCompletionFunc("engine", cobra.FixedCompletions(pipelines.EngineNames(), cobra.ShellCompDirectiveNoFileComp))
 }
 

@@ -9,7 +9,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"faultline/internal/state"
 	"faultline/pipelines/app"
+	"faultline/reporters/jsondoc"
 	"faultline/reporters/terminal"
 )
 
@@ -19,6 +21,8 @@ type planOptions struct {
 	why    string
 	matrix bool
 	pin    bool
+
+	gpuMatrix string
 }
 
 func (p *program) planCommand() *cobra.Command {
@@ -39,6 +43,8 @@ func (p *program) planCommand() *cobra.Command {
 	cmd.Flags().StringVar(&o.why, "why", "", "say why the plan has, or lacks, a cell that matches `k=v,…`")
 	cmd.Flags().BoolVar(&o.matrix, "job-matrix", false, "with --out, print the shards as one line of JSON, for a CI system to start a job for each")
 	cmd.Flags().BoolVar(&o.pin, "pin", true, "with --out, look up image tags and solve conda packages once for all shards")
+	cmd.Flags().StringVar(&o.gpuMatrix, "gpu-job-matrix", "", "with --job-matrix, list the shards that need a GPU in `FILE`, and only the others on standard output")
+	cmd.Flags().Var((*size)(&o.Disk), "disk", "pack shards so that their images and toolchains should fit a disk of this `SIZE`, such as 14GB")
 	cmd.MarkFlagsMutuallyExclusive("why", "out")
 	cmd.MarkFlagsMutuallyExclusive("shard", "shards")
 	return cmd
@@ -47,6 +53,9 @@ func (p *program) planCommand() *cobra.Command {
 func (p *program) plan(ctx context.Context, o *planOptions) (err error) {
 	if o.matrix && o.Out == "" {
 		return usagef("--job-matrix lists the shards of a plan file; name one with --out")
+	}
+	if o.gpuMatrix != "" && !o.matrix {
+		return usagef("--gpu-job-matrix goes with --job-matrix")
 	}
 	if o.Selection, err = o.cells.selection(); err != nil {
 		return err
@@ -64,10 +73,21 @@ func (p *program) plan(ctx context.Context, o *planOptions) (err error) {
 		return err
 	}
 	if o.matrix {
-		return p.printShardJobs(plan)
+		return p.printShardJobs(shardJobs(plan), o.gpuMatrix)
 	}
 	printed := p.print(plan, func(w io.Writer, t terminal.Options) error { return terminal.Plan(w, plan, t) })
 	return errors.Join(err, printed)
+}
+
+func (p *program) printShardJobs(jobs []ciJob, gpuFile string) error {
+	if gpuFile == "" {
+		return jsondoc.WriteLine(p.out, jobs)
+	}
+	cpu, gpu := splitByGPU(jobs)
+	if err := state.WriteJSON(gpuFile, gpu); err != nil {
+		return usagef("--gpu-job-matrix: %w", err)
+	}
+	return jsondoc.WriteLine(p.out, cpu)
 }
 
 func (p *program) why(ctx context.Context, project *app.Project, o *planOptions) error {

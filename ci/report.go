@@ -9,6 +9,7 @@ import (
 
 	"faultline/internal/record"
 	"faultline/pipelines/app"
+	"faultline/reporters/jsondoc"
 )
 
 type reportOptions struct {
@@ -52,7 +53,7 @@ func (p *program) report(ctx context.Context, o *reportOptions, files []string) 
 	forPeople := *p
 	var listed error
 	if o.matrix {
-		listed = p.printBisectJobs(report.ToBisect())
+		listed = jsondoc.WriteLine(p.out, bisectJobs(run, report.ToBisect()))
 		forPeople.out = p.errs
 		forPeople.json = false
 	}

@@ -44,6 +44,7 @@ func (p *program) runCommand() *cobra.Command {
 	flags.BoolVar(&o.BuildOnly, "build-only", false, "build the cells, and test none")
 	flags.StringVar(&o.Export, "export", "", "write each build to `DIR`, for --import elsewhere; implies --build-only")
 	flags.StringVar(&o.Import, "import", "", "test the builds in `DIR`, without building again")
+	flags.Var((*size)(&o.CarryLimit), "carry-limit", "leave up to `SIZE` of downloads and toolchains in --carry's folder; nothing if the run had secrets")
 	flags.BoolVar(&o.RequireSecrets, "require-secrets", false, "a cell whose secret is not set is an error, and not skipped")
 	flags.BoolVar(&o.allowUntested, "allow-untested", false, "exit 0 if every cell was skipped or only built, as a shard may; report judges the whole")
 	cmd.MarkFlagsMutuallyExclusive("import", "export")

@@ -43,6 +43,8 @@ type PruneOptions struct {
 type cached struct {
 	record.CacheEntry
 	remove func() error
+	// minAge is for what other state folders may be using at this moment.
+	minAge time.Duration
 }
 
 // Caches lists what is cached for a state folder, in it and in Docker and Podman.
@@ -68,7 +70,7 @@ func Prune(ctx context.Context, dir state.Dir, o PruneOptions) ([]record.CacheEn
 	}
 	for _, c := range listCaches(ctx, dir, o.All) {
 		// A volume serves every state folder, and does not say when it was used.
-		if !o.All && (c.Kind == "volume" || time.Since(c.Used) < o.Age) {
+		if !o.All && (c.Kind == "volume" || time.Since(c.Used) < max(o.Age, c.minAge)) {
 			continue
 		}
 		if !o.DryRun {
@@ -88,13 +90,15 @@ func listCaches(ctx context.Context, dir state.Dir, everyFolder bool) []cached {
 		names, _ := doublestar.Glob(os.DirFS(dir.Path("cache")), folder.glob)
 		for _, name := range names {
 			path := dir.Path("cache", name)
-			c := cached{record.CacheEntry{Kind: folder.kind, Name: name, Where: "state"}, func() error { return removeCached(path) }}
+			c := cached{CacheEntry: record.CacheEntry{Kind: folder.kind, Name: name, Where: "state"}, remove: func() error { return removeCached(path) }}
 			c.Bytes, c.Used = measure(path)
 			list = append(list, c)
 		}
 	}
+	toolchains, images := container.ListDated(ctx, dir)
+	list = appendDated(list, "toolchain", toolchains)
 	for _, s := range container.List(ctx, dir, everyFolder) {
-		c := cached{record.CacheEntry{Kind: "volume", Name: s.Name, Where: s.Runtime}, func() error { return s.Remove(ctx) }}
+		c := cached{CacheEntry: record.CacheEntry{Kind: "volume", Name: s.Name, Where: s.Runtime}, remove: func() error { return s.Remove(ctx) }}
 		c.Bytes, _ = humanize.ParseBytes(s.Size)
 		if !s.Volume { // it is as old as the setup folder that it belongs to
 			c.Kind = "image"
@@ -104,6 +108,14 @@ func listCaches(ctx context.Context, dir state.Dir, everyFolder bool) []cached {
 			}
 		}
 		list = append(list, c)
+	}
+	return appendDated(list, "image", images) // after the setup steps that were committed on them
+}
+
+func appendDated(list []cached, kind string, more []container.Dated) []cached {
+	for _, d := range more {
+		entry := record.CacheEntry{Kind: kind, Name: d.Name, Where: d.Runtime, Bytes: d.Bytes, Used: d.Used}
+		list = append(list, cached{CacheEntry: entry, remove: d.Remove, minAge: 24 * time.Hour})
 	}
 	return list
 }

@@ -142,6 +142,9 @@ func (r *Runner) use(e engine.Engine, name string) {
 		Secrets:  m.Secrets,
 		Refresh:  m.Refresh,
 	}
+	if r.Carry != "" {
+		m.Main.Carrier = &sandbox.Carrier{Dir: r.Carry, Note: m.Note}
+	}
 	r.EngineName = name
 }
 

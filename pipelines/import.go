@@ -32,9 +32,6 @@ func Imported(jobs []Job, dir string) {
 		}
 		jobs[i].Pins.Env = &env
 		if built.Status != record.Built {
-			// Its files are on the other machine.
-			built.Log = ""
-			built.Artifacts = nil
 			jobs[i].Done = &built
 		}
 	}
@@ -57,6 +54,7 @@ func (r *Runner) checkImported(ctx context.Context, jobs []Job) {
 			result = job.Cell.Record()
 			r.machine.Abandon(&result, err)
 		}
+		r.machine.ImportEvidence(ctx, &result)
 		result.Shard = job.Shard
 		jobs[i].Done = &result
 	}

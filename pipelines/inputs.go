@@ -41,6 +41,7 @@ func (p *Project) PlannedInputs(ctx context.Context, plan *record.Run) map[strin
 			continue
 		}
 		if in, err := reader.Cell(ctx, job.Cell, spec, files, inputs.Mode{LastGreen: plan.LastGreen}); err == nil {
+			in.LastGreen = in.LastGreen || cell.Pins(job.Pins).HoldsGreenPackages()
 			all[job.Cell.ID()] = in
 		}
 	}

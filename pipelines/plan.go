@@ -7,8 +7,6 @@ import (
 	"faultline/internal/history"
 	"faultline/internal/matrix"
 	"faultline/internal/record"
-	"faultline/internal/shard"
-	"faultline/pipelines/internal/sandbox"
 )
 
 // Jobs turns cells into jobs.
@@ -94,41 +92,4 @@ func HoldAtLastGreen(jobs []Job, h *history.History) (loose int) {
 		}
 	}
 	return loose
-}
-
-// Shard assigns the jobs to at most n shards; 0 chooses their number. With byLabel, a shard has one
-// runner label. It goes by the jobs' Seconds, so processes that must agree leave those at 0.
-func Shard(jobs []Job, n int, byLabel bool) error {
-	items := make([]shard.Item, len(jobs))
-	apart := make([]shard.Item, len(jobs)) // with a label of their own for GPU cells
-	for i, job := range jobs {
-		spec, err := job.Cell.Spec()
-		if err != nil {
-			return InputError{err}
-		}
-		shared := []any{spec.Image, spec.Dockerfile, spec.Args, spec.Build.Conda}
-		for _, step := range spec.Setup {
-			shared = append(shared, step.Script, step.Env, step.Conda)
-		}
-		items[i] = shard.Item{Toolchain: sandbox.Hash(shared...), Seconds: job.Seconds}
-		if byLabel {
-			items[i].Label = spec.RunsOn
-		}
-		apart[i] = items[i]
-		if byLabel && spec.RunsOn == "" && spec.GPU > 0 {
-			apart[i].Label = "\x00gpu"
-		}
-	}
-	// A GPU runner's time is too dear for cells that need none, so they share it only if n leaves no choice.
-	shards, err := shard.Pack(apart, n)
-	if err != nil {
-		shards, err = shard.Pack(items, n)
-	}
-	if err != nil {
-		return InputError{err}
-	}
-	for i := range jobs {
-		jobs[i].Shard = shards[i]
-	}
-	return nil
 }

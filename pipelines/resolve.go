@@ -3,6 +3,7 @@ package pipelines
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -133,6 +134,11 @@ func (p *Project) Releases(ctx context.Context, axis *matrix.Axis) ([]Release, e
 		return list, nil
 	}
 	list, err := remember(&p.lists, axis.Name, func() ([]Release, error) { return releases.List(ctx, p.query(axis)) })
+	if err != nil { // it may quote what a command printed, and goes into plans and issues
+		if masked := secretsOf(p.File, p.Environ).String(err.Error()); masked != err.Error() {
+			err = errors.New(masked)
+		}
+	}
 	return slices.Clone(list), err
 }
 

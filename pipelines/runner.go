@@ -34,7 +34,7 @@ import (
 //	Dagger      a connection that the caller owns
 //	Events      is told what happens
 //
-// Strict, AnyOS, BuildOnly, Pull, Refresh and RequireSecrets are the flags of those names.
+// Strict, AnyOS, BuildOnly, Pull, Refresh, Carry and RequireSecrets are the flags of those names.
 type Options cell.Options
 
 // InputError is a mistake of the user's, and not a fault of the machine's.
@@ -87,7 +87,7 @@ func (p *Project) newRunner(o Options) *Runner {
 		State:   p.State,
 		Env:     p.Environ,
 		Work:    p.workTree(),
-		Inputs:  p.inputReader(o.Export, o.Import),
+		Inputs:  p.inputReader(o.Export, o.Import, o.Carry),
 		Secrets: secretsOf(p.File, p.Environ),
 		Slots:   semaphore.NewWeighted(int64(o.Jobs)),
 	}

@@ -64,7 +64,7 @@ func (r *Runner) Run(ctx context.Context, run *record.Run, jobs []Job) error {
 		result.Shard = jobs[i].Shard
 		errs[i] = journal.Add(&result)
 		if r.Export != "" {
-			errs[i] = errors.Join(errs[i], r.machine.ExportResult(run, result))
+			errs[i] = errors.Join(errs[i], r.machine.ExportResult(context.WithoutCancel(ctx), run, result))
 		}
 		run.Cells[i] = result
 		r.machine.Emit(record.Event{Kind: record.EventDone, Cell: &result})

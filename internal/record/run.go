@@ -36,6 +36,7 @@ type Run struct {
 	Warnings     []string  `json:"warnings,omitempty"`
 	Coverage     *Coverage `json:"coverage,omitempty"`
 	Estimate     *Estimate `json:"estimate,omitempty"`
+	Shards       []Shard   `json:"shards,omitempty"`      // of a plan file, in order
 	Differences  []Change  `json:"differences,omitempty"` // of a reproduction from its record
 	Cells        []Cell    `json:"cells"`
 	Bisects      []Bisect  `json:"bisects"`

@@ -2,7 +2,8 @@
 //
 // A job runs on one kind of runner, so each label gets shards of its own, in proportion to its work. Within a
 // label, cells that share a toolchain stay together, since each shard has to install it again; a toolchain is
-// split only when its cells are more than a shard's fair share.
+// split only when its cells are more than a shard's fair share. A cell goes to a shard whose disk has room
+// for it, and to a new one if none has.
 package shard
 
 import (
@@ -26,6 +27,23 @@ type Item struct {
 	Label     string  // of the runner
 	Toolchain string  // equal for cells that share their image, packages and setup
 	Seconds   float64 // 0 if it is not known
+	Disk      Disk
+}
+
+// Disk has the bytes of each thing on a runner's disk, by a name under which cells share it.
+type Disk map[string]int64
+
+// Bytes adds them up.
+func (d Disk) Bytes() int64 { return Disk{}.growth(d) }
+
+// growth returns the bytes of those things of other that d lacks.
+func (d Disk) growth(other Disk) (bytes int64) {
+	for name, size := range other {
+		if _, has := d[name]; !has {
+			bytes += size
+		}
+	}
+	return bytes
 }
 
 // pool is the items of one label, or of one toolchain within it.
@@ -35,8 +53,9 @@ type pool struct {
 }
 
 // Pack returns each item's shard, from 1. It uses at most n shards and leaves none empty; with n of 0 it aims at
-// 20 minutes of work a shard. The same items always get the same shards.
-func Pack(items []Item, n int) ([]int, error) {
+// 20 minutes of work a shard. The same items always get the same shards. A shard needs more than disk bytes
+// only if one item does, or if n allows no further shard; a disk of 0 is no limit.
+func Pack(items []Item, n int, disk int64) ([]int, error) {
 	if n < 0 {
 		return nil, fmt.Errorf("cannot make %d shards", n)
 	}
@@ -52,9 +71,14 @@ func Pack(items []Item, n int) ([]int, error) {
 			len(labels), limit)
 	}
 	shards, next := make([]int, len(items)), 1
-	for l, count := range apportion(labels, limit, n == 0) {
+	counts := apportion(labels, limit, n == 0)
+	p := packer{items: items, seconds: seconds, disk: disk, spare: limit}
+	for _, count := range counts {
+		p.spare -= count
+	}
+	for l, count := range counts {
 		toolchains := split(labels[l].items, seconds, func(i int) string { return items[i].Toolchain })
-		for _, bin := range fill(toolchains, seconds, count, labels[l].seconds/float64(count)) {
+		for _, bin := range p.fill(toolchains, count, labels[l].seconds/float64(count)) {
 			for _, i := range bin.items {
 				shards[i] = next
 			}
@@ -123,31 +147,76 @@ func apportion(labels []pool, limit int, auto bool) []int {
 	return counts
 }
 
+// packer fills shards.
+type packer struct {
+	items   []Item
+	seconds []float64
+	disk    int64
+	spare   int // how many more shards there may be
+}
+
+// bin is a shard that is being filled.
+type bin struct {
+	pool
+	disk  Disk
+	bytes int64
+}
+
 // fill puts the longest toolchain first on the emptiest shard. What would take that shard well past its fair share
 // goes on to the next emptiest.
-func fill(toolchains []pool, seconds []float64, count int, fair float64) []pool {
+func (p *packer) fill(toolchains []pool, count int, fair float64) []*bin {
 	const slack = 1.15
 	slices.SortStableFunc(toolchains, func(a, b pool) int { return cmp.Compare(b.seconds, a.seconds) })
-	bins := make([]pool, count)
+	bins := make([]*bin, count)
+	for b := range bins {
+		bins[b] = &bin{disk: Disk{}}
+	}
 	for _, t := range toolchains {
-		slices.SortStableFunc(t.items, func(a, b int) int { return cmp.Compare(seconds[b], seconds[a]) })
+		slices.SortStableFunc(t.items, func(a, b int) int { return cmp.Compare(p.seconds[b], p.seconds[a]) })
 		for len(t.items) > 0 {
-			bin := &bins[0]
-			for b := range bins {
-				if bins[b].seconds < bin.seconds {
-					bin = &bins[b]
-				}
+			to := p.emptiest(bins, t.items[0])
+			if p.overflow(to, t.items[0]) > 0 && p.spare > 0 {
+				to = &bin{disk: Disk{}}
+				bins = append(bins, to)
+				p.spare--
 			}
-			whole := bin.seconds+t.seconds <= fair*slack
+			whole := to.seconds+t.seconds <= fair*slack
 			for first := true; len(t.items) > 0; first = false {
 				i := t.items[0]
-				if !first && !whole && bin.seconds+seconds[i]/2 > fair {
+				isFull := !whole && to.seconds+p.seconds[i]/2 > fair
+				if !first && (isFull || p.overflow(to, i) > 0) {
 					break
 				}
-				bin.items, bin.seconds = append(bin.items, i), bin.seconds+seconds[i]
-				t.items, t.seconds = t.items[1:], t.seconds-seconds[i]
+				p.add(to, i)
+				t.items = t.items[1:]
+				t.seconds -= p.seconds[i]
 			}
 		}
 	}
 	return bins
+}
+
+// emptiest returns the bin with the least work among those that have room for an item, or else the one that it
+// overfills least.
+func (p *packer) emptiest(bins []*bin, item int) *bin {
+	return slices.MinFunc(bins, func(a, b *bin) int {
+		return cmp.Or(cmp.Compare(p.overflow(a, item), p.overflow(b, item)), cmp.Compare(a.seconds, b.seconds))
+	})
+}
+
+// overflow returns how far past the disk's size an item would take a bin. An item that is too large by itself still
+// fits a bin that would hold nothing else.
+func (p *packer) overflow(b *bin, item int) int64 {
+	if p.disk == 0 {
+		return 0
+	}
+	needs := p.items[item].Disk
+	return max(0, b.bytes+b.disk.growth(needs)-max(p.disk, needs.Bytes()))
+}
+
+func (p *packer) add(b *bin, item int) {
+	b.items = append(b.items, item)
+	b.seconds += p.seconds[item]
+	b.bytes += b.disk.growth(p.items[item].Disk)
+	maps.Copy(b.disk, p.items[item].Disk)
 }

@@ -2,6 +2,7 @@ package shard
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"testing"
 
@@ -24,11 +25,11 @@ func TestPack(t *testing.T) {
 		"long work gets more":       {repeat(4, Item{Seconds: 600}), 0, []int{1, 1, 2, 2}},
 		"no more shards than cells": {repeat(2, Item{}), 9, []int{1, 2}},
 	} {
-		if got, err := Pack(tc.items, tc.n); err != nil || !slices.Equal(got, tc.want) {
+		if got, err := Pack(tc.items, tc.n, 0); err != nil || !slices.Equal(got, tc.want) {
 			t.Errorf("%s: got %v, %v; want %v", name, got, err, tc.want)
 		}
 	}
-	if _, err := Pack([]Item{{Label: "cpu"}, {Label: "gpu"}}, 1); err == nil {
+	if _, err := Pack([]Item{{Label: "cpu"}, {Label: "gpu"}}, 1, 0); err == nil {
 		t.Error("two labels went into one shard")
 	}
 }
@@ -39,7 +40,7 @@ func TestAnyNumberOfCellsFits(t *testing.T) {
 		items[i] = Item{Label: fmt.Sprint(i % 3), Toolchain: fmt.Sprint(i % 1000), Seconds: 300}
 	}
 	for _, n := range []int{0, 1000} {
-		if shards, err := Pack(items, n); err != nil || slices.Max(shards) != Max {
+		if shards, err := Pack(items, n, 0); err != nil || slices.Max(shards) != Max {
 			t.Errorf("n=%d: %d shards, %v", n, slices.Max(shards), err)
 		}
 	}
@@ -48,11 +49,11 @@ func TestAnyNumberOfCellsFits(t *testing.T) {
 func TestShardsAreWholeAndEven(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		items := rapid.SliceOfN(rapid.Custom(func(t *rapid.T) Item {
-			return Item{fmt.Sprint(rapid.IntRange(0, 2).Draw(t, "label")), fmt.Sprint(rapid.IntRange(0, 6).Draw(t, "toolchain")), rapid.Float64Range(1, 900).Draw(t, "seconds")}
+			return Item{fmt.Sprint(rapid.IntRange(0, 2).Draw(t, "label")), fmt.Sprint(rapid.IntRange(0, 6).Draw(t, "toolchain")), rapid.Float64Range(1, 900).Draw(t, "seconds"), nil}
 		}), 1, 80).Draw(t, "items")
 		n := rapid.IntRange(3, 12).Draw(t, "n")
-		shards, err := Pack(items, n)
-		if again, _ := Pack(items, n); err != nil || !slices.Equal(shards, again) || slices.Min(shards) != 1 || slices.Max(shards) > n {
+		shards, err := Pack(items, n, 0)
+		if again, _ := Pack(items, n, 0); err != nil || !slices.Equal(shards, again) || slices.Min(shards) != 1 || slices.Max(shards) > n {
 			t.Fatalf("%v, then %v: %v", shards, again, err)
 		}
 		labels, load, work, count := map[int]string{}, map[int]float64{}, map[string]float64{}, map[string]float64{}
@@ -70,6 +71,38 @@ func TestShardsAreWholeAndEven(t *testing.T) {
 			if fair := work[labels[s]] / count[labels[s]]; load[s] == 0 || load[s] > max(1.15*fair, fair+900)+1 {
 				t.Fatalf("shard %d has %v seconds; its share is %v", s, load[s], fair)
 			}
+		}
+	})
+}
+
+func TestShardsFitTheDisk(t *testing.T) {
+	const disk = 14
+	rapid.Check(t, func(t *rapid.T) {
+		items := rapid.SliceOfN(rapid.Custom(func(t *rapid.T) Item {
+			image := rapid.Int64Range(1, 12).Draw(t, "image")
+			jdk := rapid.Int64Range(1, 3).Draw(t, "jdk")
+			return Item{Toolchain: fmt.Sprint(image, jdk), Disk: Disk{fmt.Sprint("image ", image): image, fmt.Sprint("jdk ", jdk): jdk}}
+		}), 1, 60).Draw(t, "items")
+		shards, err := Pack(items, 0, disk)
+		if err != nil {
+			t.Fatal(err)
+		}
+		used := map[int]Disk{}
+		allowed := map[int]int64{}
+		for i, s := range shards {
+			if used[s] == nil {
+				used[s] = Disk{}
+			}
+			maps.Copy(used[s], items[i].Disk)
+			allowed[s] = max(allowed[s], disk, items[i].Disk.Bytes())
+		}
+		for s := 1; s <= slices.Max(shards); s++ {
+			if bytes := used[s].Bytes(); bytes == 0 || bytes > allowed[s] {
+				t.Fatalf("shard %d has %v", s, used[s])
+			}
+		}
+		if few, err := Pack(items, 2, disk); err != nil || slices.Max(few) > 2 {
+			t.Fatalf("at most two shards were asked for: %v, %v", few, err)
 		}
 	})
 }

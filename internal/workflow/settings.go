@@ -73,17 +73,26 @@ func (j *job) writeSettings(example *yaml.Node) bool {
 	return len(conda) > 0
 }
 
-// runsOn carries over a single label. GitHub's own Ubuntu is where shards run anyway.
+// runsOn carries over the labels. GitHub's own Ubuntu is where shards run anyway.
 func (t *translator) runsOn(example *yaml.Node) {
 	labels := t.get("runs-on")
 	if !slices.ContainsFunc(t.cells, func(c *value) bool { return t.textIn(c, labels) != "ubuntu-latest" }) || labels == nil {
 		return
 	}
 	elsewhere := slices.ContainsFunc(t.cells, func(c *value) bool { return otherSystem.MatchString(t.textIn(c, labels)) })
-	if label, ok := t.template(labels.str()); ok && label != "" && !elsewhere {
-		put(example, "runs-on", scalar(label))
+	var carried []string
+	for _, l := range labels.leaves() {
+		label, ok := t.template(l.value.str())
+		if !ok || label == "" || elsewhere || labels.is(object) {
+			t.note(labels, "runs-on is left out, since it is not the labels of a Linux runner; give the example a `runs-on` if it needs a certain runner")
+			return
+		}
+		carried = append(carried, label)
+	}
+	if len(carried) == 1 {
+		put(example, "runs-on", scalar(carried[0]))
 	} else {
-		t.note(labels, "runs-on is left out, since it is not one label of a Linux runner; give the example a `runs-on` if it needs a certain runner")
+		put(example, "runs-on", words(carried))
 	}
 }
 

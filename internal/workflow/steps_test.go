@@ -130,6 +130,13 @@ steps: [{run: echo ran, if: matrix.n == 1}]`, []string{"0 ran", "125 "}},
 	}
 }
 
+func TestSeveralLabelsAreCarriedOver(t *testing.T) {
+	_, cells := importJob(t, `{card: [t4]}`, "runs-on: [self-hosted, 'gpu-${{ matrix.card }}']\nsteps: [{run: echo}]")
+	if got := cells[0].Record().RunsOn; got != "self-hosted,gpu-t4" {
+		t.Errorf("the cell runs on %q", got)
+	}
+}
+
 func TestWhatIsNotCarriedOverNeverPasses(t *testing.T) {
 	for job, names := range map[string]string{
 		"steps: [{run: echo}, {uses: ./.github/actions/test}]":                                  "./.github/actions/test",

@@ -16,6 +16,8 @@ type Machine struct {
 	Strict *bool  // a cell that cannot run here is an error, and a flaky one fails the run
 	// Refresh pulls images, and runs Dockerfiles and setup steps again, each once.
 	Refresh *bool
+	// Carry is a folder with archives of downloads and toolchains, which a run with a CarryLimit has left.
+	Carry string
 }
 
 func (m Machine) options(engine string, profile *matrix.Profile) pipelines.Options {
@@ -23,6 +25,7 @@ func (m Machine) options(engine string, profile *matrix.Profile) pipelines.Optio
 		Engine:  engine,
 		Jobs:    m.Jobs,
 		GPUs:    m.GPUs,
+		Carry:   m.Carry,
 		Pull:    m.Pull,
 		AnyOS:   valueOr(m.AnyOS, profile.AnyOS),
 		Strict:  valueOr(m.Strict, profile.Strict),

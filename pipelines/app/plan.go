@@ -2,8 +2,12 @@ package app
 
 import (
 	"context"
+	"fmt"
 	"time"
 
+	"github.com/dustin/go-humanize"
+
+	"faultline/internal/record"
 	"faultline/internal/state"
 	"faultline/pipelines"
 )
@@ -13,6 +17,7 @@ type PlanOptions struct {
 	Selection
 	Shards int    // at most this many; with Out, 0 goes by the cells' past durations
 	Out    string // a file to write the plan to, for RunOptions.Plan
+	Disk   int64  // the bytes that a shard should fit in; 0 is no limit
 	// NoPins leaves it to each shard of Out to look up image tags and to solve conda packages.
 	NoPins bool
 }
@@ -33,9 +38,10 @@ func (p *Project) Plan(ctx context.Context, o PlanOptions) (*Run, error) {
 	plan.Dirty = checkout.Dirty
 	plan.Estimate = pipelines.Estimate(s.jobs, s.history)
 	if o.Shards > 0 || o.Out != "" {
-		if err := pipelines.Shard(s.jobs, o.Shards, true); err != nil {
+		if plan.Shards, err = pipelines.ShardWithin(s.jobs, o.Shards, o.Disk); err != nil {
 			return nil, err
 		}
+		plan.Warnings = append(plan.Warnings, diskWarnings(plan.Shards, o.Disk)...)
 	}
 	if o.Out != "" && !o.NoPins {
 		p.pipeline.PinForShards(ctx, s.jobs, s.history, pipelines.Options{Refresh: s.profile.Refresh, Events: p.config.Events})
@@ -61,6 +67,23 @@ func (p *Project) Plan(ctx context.Context, o PlanOptions) (*Run, error) {
 		return nil, pipelines.InputErrorf("cannot write the plan: %w", err)
 	}
 	return plan, nil
+}
+
+// diskWarnings says how many shards may not fit the disk, if any.
+func diskWarnings(shards []record.Shard, disk int64) []string {
+	var largest int64
+	over := 0
+	for _, s := range shards {
+		largest = max(largest, s.DiskBytes)
+		if disk > 0 && s.DiskBytes > disk {
+			over++
+		}
+	}
+	if over == 0 {
+		return nil
+	}
+	const format = "%d of the shards may need more disk than %s, up to about %s; allow more shards, or use larger runners and raise --disk"
+	return []string{fmt.Sprintf(format, over, humanize.Bytes(uint64(disk)), humanize.Bytes(uint64(largest)))}
 }
 
 // Why says why the plan has, or lacks, a cell that matches a rule such as "spark=4.0.1,scala=2.12.20".

@@ -24,6 +24,8 @@ type RunOptions struct {
 	Import    string // a folder from which builds are taken
 	// RequireSecrets makes a cell whose secret is not set an error. Otherwise only Strict does.
 	RequireSecrets bool
+	// CarryLimit is how many bytes of archives the run leaves in Carry. With 0, that folder is only read.
+	CarryLimit int64
 
 	Bisect Search // of each new failure
 }
@@ -34,6 +36,9 @@ func (p *Project) Run(ctx context.Context, o RunOptions) (*Run, error) {
 	search, err := o.Bisect.options(p.config.Command)
 	if err != nil {
 		return nil, err
+	}
+	if o.CarryLimit > 0 && o.Carry == "" {
+		return nil, pipelines.InputErrorf("--carry-limit goes with --carry")
 	}
 	s, err := p.selectJobs(ctx, o.Selection, o.Plan)
 	if err != nil {
@@ -76,7 +81,13 @@ func (p *Project) Run(ctx context.Context, o RunOptions) (*Run, error) {
 	}
 	p.bisectRun(ctx, runner, run, search)
 	run.Bisecting = run.Bisecting && ctx.Err() != nil
-	return run, p.save(*run)
+	err = p.save(*run)
+	if o.CarryLimit > 0 && ctx.Err() == nil {
+		if err := runner.PackCaches(ctx, s.jobs, o.CarryLimit); err != nil {
+			p.say("cannot tidy %s: %v", o.Carry, err)
+		}
+	}
+	return run, err
 }
 
 func (o RunOptions) runnerOptions(profile *matrix.Profile) pipelines.Options {

@@ -17,6 +17,11 @@ type Earlier struct {
 	Result record.Cell // it has an Env
 }
 
+// HoldsGreenPackages reports whether a cell is held to the packages that its steps got in its last green run.
+func (p Pins) HoldsGreenPackages() bool {
+	return p.LastGreen && p.Env != nil && len(p.Env.Resolved) > 0
+}
+
 // InputsOf returns the inputs that a cell has on this machine. From then on, its files are fixed.
 func (m *Machine) InputsOf(ctx context.Context, c matrix.Cell, pins Pins) (record.Inputs, error) {
 	if err := c.Unresolved(); err != nil {
@@ -33,9 +38,7 @@ func (m *Machine) InputsOf(ctx context.Context, c matrix.Cell, pins Pins) (recor
 	box := m.sandboxFor(spec)
 	onHost := box != nil && !box.Engine.Traits().Images
 	in, err := m.Inputs.Cell(ctx, c, spec, source.all, inputs.Mode{LastGreen: pins.LastGreen, OnHost: onHost})
-	if pins.LastGreen && pins.Env != nil && len(pins.Env.Resolved) > 0 {
-		in.LastGreen = true
-	}
+	in.LastGreen = in.LastGreen || pins.HoldsGreenPackages()
 	in.AnyOS = onHost && m.AnyOS && !isForThisOS(c, spec)
 	if pins.Project != "" {
 		in.Commit = "" // git has spoken of the work tree, and these are another commit's files

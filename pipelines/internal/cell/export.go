@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"faultline/internal/matrix"
@@ -18,7 +19,8 @@ import (
 )
 
 // An exported build is two files named by the cell's ID: a tar file of its tree, and a result file with
-// its exact versions. The result comes last, so a build that has one is whole.
+// its exact versions. The result comes last, so a build that has one is whole. A cell that ended on the exporter also
+// has a folder with its log and artifacts.
 
 func (t *Trial) exportTree(fetch engine.Fetch) error {
 	dir, err := fetch("**")
@@ -45,7 +47,14 @@ func (t *Trial) exportTree(fetch engine.Fetch) error {
 }
 
 // ExportResult writes the result that completes an exported build.
-func (m *Machine) ExportResult(run *record.Run, cell record.Cell) error {
+func (m *Machine) ExportResult(ctx context.Context, run *record.Run, cell record.Cell) error {
+	folder := evidenceFolder(m.Export, cell)
+	if err := state.Remove(folder); err != nil {
+		return err
+	}
+	if cell.Status != record.Built {
+		_ = copyEvidence(ctx, cell, m.State.Path(), folder) // the importer does without
+	}
 	export := record.Run{
 		Format:    record.Format,
 		ID:        run.ID,
@@ -62,6 +71,27 @@ func (m *Machine) ExportResult(run *record.Run, cell record.Cell) error {
 		export.Inputs = map[string]record.Inputs{cell.ID: in}
 	}
 	return state.WriteJSON(filepath.Join(m.Export, cell.ID+".json"), export)
+}
+
+func evidenceFolder(dir string, c record.Cell) string { return filepath.Join(dir, c.ID+".files") }
+
+// copyEvidence copies a result's log and artifacts, which keep their paths in a state folder.
+func copyEvidence(ctx context.Context, c record.Cell, from, to string) error {
+	files := tree.Set{Root: from, Paths: append([]string{c.Log}, c.Artifacts...)}
+	for _, name := range files.Paths {
+		if !strings.HasPrefix(filepath.Clean(name), "runs/") {
+			return fmt.Errorf("%q is no file of a run", name)
+		}
+	}
+	return files.CopyTo(ctx, to)
+}
+
+// ImportEvidence brings the log and the artifacts of an exported result here, or else takes them out of it.
+func (m *Machine) ImportEvidence(ctx context.Context, result *record.Cell) {
+	if copyEvidence(ctx, *result, evidenceFolder(m.Import, *result), m.State.Path()) != nil {
+		result.Log = ""
+		result.Artifacts = nil
+	}
 }
 
 // ReadExport returns the result of a cell's exported build, as a run of that one cell.

@@ -43,7 +43,8 @@ type Options struct {
 	Dagger    *dagger.Client // a connection that the caller owns, and closes
 	Events    func(record.Event)
 
-	RequireSecrets bool // a cell whose secret is not set is an error, as under Strict
+	Carry          string // a folder with archives of the engine's cache
+	RequireSecrets bool   // a cell whose secret is not set is an error, as under Strict
 }
 
 // Machine is where cells run. Once its fields are set, it is safe for concurrent use.

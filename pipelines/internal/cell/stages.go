@@ -42,6 +42,7 @@ func (t *Trial) build(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	t.box.UnpackDownloads(ctx, base)
 	t.builds++
 	if err := t.beginWatch(ctx, base); err != nil {
 		return err

@@ -97,6 +97,7 @@ func (s *Sandbox) Toolchain(ctx context.Context, on *Layer, r CondaRequest, log 
 		return nil, err
 	}
 	t := solved.Toolchain
+	s.unpack(ctx, on, toolchainFolder+t.Key)
 	if _, err := s.installed.Do(t.Key, func() (bool, error) { return true, c.install(ctx, specs, solved) }); err != nil {
 		return nil, err
 	}

@@ -49,6 +49,7 @@ type Sandbox struct {
 	Channels []string
 	Secrets  redact.Secrets
 	Refresh  bool // pull each image and conda index, and run each Dockerfile and setup step, once more
+	Carrier  *Carrier
 
 	generations memo.Map[string, string]
 	bases       memo.Map[string, *engine.Base]

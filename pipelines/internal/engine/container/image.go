@@ -29,6 +29,7 @@ type imageInfo struct {
 	RepoDigests  []string
 	Created      time.Time
 	Architecture string
+	Size         uint64
 	RootFS       struct{ Layers []string }
 	Config       struct {
 		User, WorkingDir string

@@ -13,6 +13,7 @@ import (
 
 // noteUse tells a later Sweep which runtime the session used, and an image with which to hand files back.
 func (r *runtime) noteUse(image imageInfo) {
+	r.markUsed(image)
 	r.noted.Do(func() {
 		_ = os.WriteFile(filepath.Join(r.Session.Dir, r.name), []byte(image.base+" "+r.owner()), 0o666)
 	})
