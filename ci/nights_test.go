@@ -71,6 +71,45 @@ func trends(c record.Cell) string {
 	return strings.Join(slices.Compact(all), ", ")
 }
 
+// The test breaks on lib 3 and 4, and again from 7. tool moves too, and is innocent.
+func TestFiveNights(t *testing.T) {
+	t.Parallel()
+	n := newNightly(t, t.TempDir())
+	n.put(filepath.Join(n.dir, "matrix.yaml"), `version: 1
+axes:
+  jdk: [11, 17]
+  lib: {values: [latest], releases: {command: cat releases.txt}}
+  tool: {values: [latest], releases: {command: cat releases.txt}}
+examples:
+  udf:
+    dir: app
+    test: 'case $MATRIX_LIB in 3 | 4 | 7) echo "java.lang.NoSuchMethodError: org.lib.Table.join ##[error] $GITHUB_TOKEN"; exit 1; esac'
+`)
+	write(t, filepath.Join(n.dir, "app", "Main.java"), "")
+	for _, night := range []struct{ releases, status, trend, culprit, writes string }{
+		{"1", "passed", "", "", ""},
+		{"1 2 3 4", "failed", "new", "udf 3", "create #1"},
+		{"1 2 3 4", "failed", "ongoing", "", ""},
+		{"1 2 3 4 5", "passed", "fixed", "", "close #1, comment #1"},
+		{"1 2 3 4 5 6 7", "failed", "back", "udf 7", "reopen #1, comment #1"},
+	} {
+		run := n.night(night.releases, map[string]int{"failed": 1}[night.status], night.status+" "+night.status)
+		n.expect("the trend", string(run.Cells[0].Past.Trend), night.trend)
+		n.expect("the culprit", culprits(run), night.culprit)
+		n.expect("GitHub", n.github.TakeWrites(), night.writes)
+	}
+	if body := n.github.Issues[0].Body; strings.Contains(body, githubtest.Token) || strings.Contains(body, "##[") {
+		t.Errorf("the token or a workflow command is in:\n%s", body)
+	}
+
+	// The history is lost.
+	if err := os.RemoveAll(filepath.Join(n.dir, ".faultline")); err != nil {
+		t.Fatal(err)
+	}
+	n.night("1 2 3 4 5 6 7 8", 0, "passed passed")
+	n.expect("fixed, with no history", n.github.TakeWrites(), "close #1, comment #1")
+}
+
 // Each project has a test "join" that lib 1.1 breaks for good, and a test "sum" that 1.3 breaks and 1.5 mends.
 // It runs as two examples: one with its reports, and one with only its log.
 func TestASecondBreakWhileTheFirstIsAllowed(t *testing.T) {

@@ -21,3 +21,4 @@ jobs:
       profile: nightly
       nightly: true
       gpu-runs-on: ${{ vars.GPU_RUNNER }}
+      build-runs-on: ${{ vars.GPU_RUNNER && 'ubuntu-latest' || '' }}

@@ -20,3 +20,4 @@ jobs:
     with:
       profile: pr
       gpu-runs-on: ${{ vars.GPU_RUNNER }}
+      build-runs-on: ${{ vars.GPU_RUNNER && 'ubuntu-latest' || '' }}

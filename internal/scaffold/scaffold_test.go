@@ -140,9 +140,9 @@ func TestBrokenDockerfiles(t *testing.T) {
 func TestWorkflowFitsTheOneItCalls(t *testing.T) {
 	text, err := (&Project{GPU: true}).Workflow("a b/matrix.yaml", "org/faultline@1.10")
 	var workflow struct {
-		Jobs map[string]struct{ With map[string]any }
+		Jobs map[string]struct{ Uses string }
 	}
-	if err != nil || yaml.Unmarshal([]byte(text), &workflow) != nil || workflow.Jobs["nightly"].With["faultline-ref"] != "1.10" {
+	if err != nil || yaml.Unmarshal([]byte(text), &workflow) != nil || !strings.HasSuffix(workflow.Jobs["nightly"].Uses, "@1.10") {
 		t.Fatalf("%v in\n%s", err, text)
 	}
 	if _, err := exec.LookPath("actionlint"); err != nil {
