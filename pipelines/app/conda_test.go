@@ -1,6 +1,8 @@
 package app_test
 
 import (
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"slices"
@@ -167,6 +169,27 @@ examples:
 	p.notes = nil
 	if loose := plan(); loose.Cells[0].Env != nil || len(p.notes) != 1 || !strings.Contains(p.notes[0], "no client was found") {
 		t.Errorf("with no client, the plan has %+v, and the notes %q", loose.Cells[0].Env, p.notes)
+	}
+}
+
+func TestPlanReadsTheChannelsIndexAgain(t *testing.T) {
+	t.Parallel()
+	p := newCondaProject(t, `examples: {a: {dir: app, conda: [lib], test: "true"}}`)
+	channel := http.FileServer(http.Dir(filepath.Join(p.dir, "channel")))
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Cache-Control", "public, max-age=86400")
+		r.Header.Del("If-Modified-Since") // both releases may come in one second
+		channel.ServeHTTP(w, r)
+	}))
+	defer server.Close()
+	p.environ = append(p.environ, condatest.Environ(t, server.URL)...)
+	for _, version := range []string{"1", "2"} {
+		p.publish(condatest.Package{Name: "lib", Version: version})
+		plan, err := p.open().Plan(t.Context(), app.PlanOptions{Out: filepath.Join(t.TempDir(), "plan.json")})
+		if err != nil || plan.Cells[0].Env == nil {
+			t.Fatal(err, p.notes)
+		}
+		expectCells(t, plan.Cells[0].Env.Packages["cell"], "lib="+version+"=0")
 	}
 }
 

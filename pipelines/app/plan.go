@@ -44,7 +44,8 @@ func (p *Project) Plan(ctx context.Context, o PlanOptions) (*Run, error) {
 		plan.Warnings = append(plan.Warnings, diskWarnings(plan.Shards, o.Disk)...)
 	}
 	if o.Out != "" && !o.NoPins {
-		p.pipeline.PinForShards(ctx, s.jobs, s.history, pipelines.Options{Refresh: s.profile.Refresh, Events: p.config.Events})
+		// A shard's --refresh cannot make up for a plan that solved with an old conda index.
+		p.pipeline.PinForShards(ctx, s.jobs, s.history, pipelines.Options{Refresh: true, Events: p.config.Events})
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
