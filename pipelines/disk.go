@@ -21,7 +21,7 @@ const (
 )
 
 var (
-	gpuImage = regexp.MustCompile(`(?i)cuda|rapids|^nvcr\.io/`)
+	gpuImage = regexp.MustCompile(`(?i)cuda|rapids|nvidia`)
 	gpuConda = regexp.MustCompile(`(?i)^(\S*::)?(cuda(-nvcc|-toolkit|toolkit)?|cudnn|pytorch|tensorflow|rapids|(lib)?cudf)([^\w-]|$)`)
 )
 

@@ -75,7 +75,8 @@ func parseVariables(text string) (variables []variable, err error) {
 		if m == nil {
 			return variables, fmt.Errorf("%s: line %d is not NAME=value; a value of several lines goes between NAME<<END and END", Secrets, i+1)
 		}
-		name, value := m[1], m[3]
+		name := m[1]
+		value := m[3]
 		if m[2] == "<<" {
 			length := slices.Index(lines[i+1:], m[3])
 			if length < 0 || m[3] == "" {

@@ -70,7 +70,8 @@ func Pack(items []Item, n int, disk int64) ([]int, error) {
 		return nil, fmt.Errorf("the cells need %d runner labels, and each needs a shard of its own, but the limit is %d",
 			len(labels), limit)
 	}
-	shards, next := make([]int, len(items)), 1
+	shards := make([]int, len(items))
+	next := 1
 	counts := apportion(labels, limit, n == 0)
 	p := packer{items: items, seconds: seconds, disk: disk, spare: limit}
 	for _, count := range counts {

@@ -80,10 +80,11 @@ func (t *translator) runsOn(example *yaml.Node) {
 		return
 	}
 	elsewhere := slices.ContainsFunc(t.cells, func(c *value) bool { return otherSystem.MatchString(t.textIn(c, labels)) })
+	areLinuxLabels := !elsewhere && !labels.is(object)
 	var carried []string
 	for _, l := range labels.leaves() {
 		label, ok := t.template(l.value.str())
-		if !ok || label == "" || elsewhere || labels.is(object) {
+		if !ok || label == "" || !areLinuxLabels {
 			t.note(labels, "runs-on is left out, since it is not the labels of a Linux runner; give the example a `runs-on` if it needs a certain runner")
 			return
 		}
