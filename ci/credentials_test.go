@@ -58,7 +58,7 @@ examples: {a: {test: 'mvn -B validate; cat "$FAULTLINE_HOSTCONFIG/private/settin
 	}
 }
 
-func TestAGivenLoginReachesPodmanAndTheListOfTags(t *testing.T) {
+func TestAGivenLoginReachesPodmanTheListOfTagsAndThePlan(t *testing.T) {
 	t.Parallel()
 	testenv.NeedProgram(t, "podman", "podman")
 	testenv.Need(t, "podman", exec.Command("podman", "info").Run())
@@ -73,9 +73,15 @@ func TestAGivenLoginReachesPodmanAndTheListOfTags(t *testing.T) {
 
 	s := newSite(t, `
 axes: {app: {values: [latest], releases: {image: "`+host+`/app"}}}
-examples: {a: {test: 'test $MATRIX_APP = 7; podman search --tls-verify=false --list-tags `+host+`/app | grep 7$'}}`)
+examples:
+  a: {test: 'test $MATRIX_APP = 7; podman search --tls-verify=false --list-tags `+host+`/app | grep 7$'}
+  b: {image: "`+host+`/app:${app}", test: "true"}`)
 	s.env = []string{"FAULTLINE_REGISTRY_LOGINS=" + host + " me " + password}
-	s.start("run", "--engine", "host").ends(0, "passed")
+	s.start("run", "--engine", "host", "--example", "a").ends(0, "passed")
+	s.start("plan", "--example", "b", "--out", "plan.json").ends(0, "")
+	if plan := read(t, filepath.Join(s.dir, "plan.json")); !strings.Contains(plan, host+"/app@sha256:") {
+		t.Errorf("the plan has no digest:\n%s", plan)
+	}
 }
 
 func TestAPlanHoldsNoSecretThatACommandPrinted(t *testing.T) {

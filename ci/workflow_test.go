@@ -137,8 +137,11 @@ version: 1
 examples:
   open: {test: 'env | cat - "${DOCKER_CONFIG:-/none}/config.json" "$FAULTLINE_HOSTCONFIG/private/settings.xml" >"$OUTSIDE/seen" || true'}
   licensed: {secrets: [LICENCE], test: "true"}
+  kernel: {gpu: 1, build: "true", test: "true"}
 `)
 	c.api.Add(githubtest.Issue{Pull: true})
+	c.with["shards"] = 1
+	c.with["build-runs-on"] = "builder"
 	c.secrets = object{
 		"env":             "LICENCE=\nEXTRA=given-variable\n", // as GitHub writes a secret that does not exist
 		"registry-logins": "registry.example user password",
@@ -152,13 +155,14 @@ examples:
 		}
 		return found
 	}
-	c.expect("a branch", statuses(c.pullRequest(pull(githubtest.Repository, "opened", ""))), "[passed error]")
+	c.expect("a branch", statuses(c.pullRequest(pull(githubtest.Repository, "opened", ""))), "[passed error built]")
 	c.expect("its check", c.jobs["publish"], red)
+	c.expect("a build with secrets that was uploaded", c.jobs["build 1/1"], "")
 	c.expect("what it was given", given(), "[given-variable registry.example given-settings]")
 
 	// act sends secrets to a fork, as GitHub can be set to. An approval does not change what it gets.
 	c.secrets["env"] = "LICENCE=given-variable\nEXTRA=given-variable\n"
-	c.expect("a fork", statuses(c.pullRequest(pull("fork/widgets", "labeled", "faultline-approved"))), "[passed error]")
+	c.expect("a fork", statuses(c.pullRequest(pull("fork/widgets", "labeled", "faultline-approved"))), "[passed error built]")
 	c.expect("its check", c.jobs["publish"], red)
 	c.expect("what it was given", given(), "[]")
 }
@@ -176,6 +180,8 @@ examples:
 	c.with["gpu-runs-on"] = `["self-hosted", "t4"]`
 	c.with["build-runs-on"] = "builder"
 	c.with["forks-skip-secrets"] = true
+	c.with["upload-private-builds"] = true
+	c.secrets["env"] = "LICENCE=given-variable"
 
 	c.play("pull_request", "refs/pull/1/merge", pull("fork/widgets", "labeled", "bug"))
 	c.expect("any label starts", c.jobs, "map[]")
@@ -219,4 +225,8 @@ examples:
 
 	c.with["changed"] = "HEAD"
 	c.expect("an empty plan", fmt.Sprint(len(c.night().Cells), c.jobs), fmt.Sprintf("0 map[merge:%[1]s plan:%[1]s publish:%[1]s]", green))
+
+	c.env["LOST_ARTIFACT"] = "faultline.merged"
+	c.play("schedule", "refs/heads/main", object{})
+	c.expect("with no merged result", c.jobs["publish"], red)
 }

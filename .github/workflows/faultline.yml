@@ -45,6 +45,10 @@ on:
         description: A runner that builds the cells that need a GPU, so that the GPU's runner only tests them.
         type: string
         default: ""
+      upload-private-builds:
+        description: Use `build-runs-on` even with secrets. Whoever can read the repository can download the builds.
+        type: boolean
+        default: false
       disk:
         description: The disk that a shard's images and toolchains should fit; 0 is no limit.
         type: string
@@ -172,9 +176,9 @@ jobs:
           SHARDS: ${{ inputs.shards }}
           DISK: ${{ inputs.disk }}
           VERSIONS: ${{ inputs.nightly && 'latest' || 'last-green' }}
-          # Builds pass as artifacts, which anyone can download from a public repository. Not those made with a secret, then.
+          # Builds pass as artifacts, which any reader of the repository can download. So one made with a secret stays on its runner.
           BUILD_APART: >-
-            ${{ inputs.build-runs-on && (github.event.repository.private
+            ${{ inputs.build-runs-on && (inputs.upload-private-builds
             || !(secrets.env || secrets.registry-logins || secrets.maven-settings || secrets.git-token)) && 'true' || '' }}
           GITHUB_TOKEN: *git-token # for lists of releases
           FAULTLINE_SECRETS: &secrets ${{ !env.FORK && secrets.env || '' }}
@@ -456,11 +460,11 @@ jobs:
           retention-days: 7
       - *prune
 
-  # The check to require, as `CALLER'S JOB / publish`. It runs, and fails, even when there is nothing to report, since
-  # a skipped check would pass. It alone takes the caller's permissions, and it runs none of the project's examples.
+  # The check to require, as `CALLER'S JOB / publish`. A skipped check would pass, so it runs, and fails, even when the run
+  # was cancelled with nothing to report. It alone takes the caller's permissions, and it runs none of the project's examples.
   publish:
     needs: [merge, bisect]
-    if: ${{ !cancelled() }}
+    if: always()
     runs-on: *runner
     timeout-minutes: 20
     steps:
