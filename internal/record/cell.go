@@ -39,9 +39,9 @@ type Cell struct {
 	// Commits marks the axes whose value is a commit, each with the release that it counts as, or "".
 	Commits  map[string]string `json:"commits,omitempty"`
 	HeldAxes []string          `json:"held_axes,omitempty"` // those whose floating value a `hold` decided
-	RunsOn   string            `json:"runs_on,omitempty"`
-	GPU      int               `json:"gpu,omitempty"`   // devices that the test needs
-	Shard    int               `json:"shard,omitempty"` // from 1
+	RunsOn   string            `json:"runs_on,omitempty"`   // labels, joined by commas
+	GPU      int               `json:"gpu,omitempty"`       // devices that the test needs
+	Shard    int               `json:"shard,omitempty"`     // from 1
 
 	Status    Status    `json:"status,omitempty"`
 	Reason    string    `json:"reason,omitempty"`   // why it is skipped, built, allowed or an error
