@@ -10,13 +10,14 @@ import (
 // ciJob is one entry of a CI system's job matrix. The cells stay in the plan file, so that the list is small
 // however many they are.
 type ciJob struct {
-	Number int      `json:"number"`
-	Shard  string   `json:"shard,omitempty"`  // for run --shard
-	Cell   string   `json:"cell,omitempty"`   // for bisect --new --cell
-	Causes string   `json:"causes,omitempty"` // and its --cause
-	RunsOn string   `json:"runs_on"`
-	Labels []string `json:"labels,omitempty"` // the same, as a list
-	GPU    bool     `json:"gpu"`
+	Number  int      `json:"number"`
+	Shard   string   `json:"shard,omitempty"`   // for run --shard
+	Cell    string   `json:"cell,omitempty"`    // for bisect --new --cell
+	Causes  string   `json:"causes,omitempty"`  // and its --cause
+	Subject string   `json:"subject,omitempty"` // the --example of bisect --holds and of fix
+	RunsOn  string   `json:"runs_on"`
+	Labels  []string `json:"labels,omitempty"` // the same, as a list
+	GPU     bool     `json:"gpu"`
 
 	// Example and Toolchain name the cache to carry. Shares is how many caches the plan has, and is set only for the
 	// one job that is to store this one.
@@ -75,6 +76,17 @@ func splitByGPU(jobs []ciJob) (cpu, gpu []ciJob) {
 		}
 	}
 	return cpu, gpu
+}
+
+// exampleJobs returns a job for the example of each of some of a run's cells.
+func exampleJobs(run *record.Run, cells []record.Cell) []ciJob {
+	jobs := []ciJob{}
+	for i, c := range cells {
+		job := ciJob{Number: i + 1, Subject: c.Example}
+		job.place(&c, run.Shards)
+		jobs = append(jobs, job)
+	}
+	return jobs
 }
 
 // bisectJobs returns a job for each of a run's cells whose failures are to be bisected.

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"faultline/internal/record"
+	"faultline/internal/state"
 	"faultline/pipelines/app"
 	"faultline/reporters/jsondoc"
 )
@@ -16,6 +17,9 @@ type reportOptions struct {
 	publishOptions
 	plan   string
 	matrix bool
+
+	watchMatrix string
+	fixMatrix   string
 }
 
 func (p *program) reportCommand() *cobra.Command {
@@ -35,6 +39,8 @@ the last run. A planned cell that no result has is an error. The exit code is th
 	o.bind(cmd)
 	cmd.Flags().StringVar(&o.plan, "plan", "", "the `FILE` that plan --out wrote, which says what cells there should be")
 	cmd.Flags().BoolVar(&o.matrix, "job-matrix", false, "print the failures that are yet to be bisected as one line of JSON, for bisect --new --cell")
+	cmd.Flags().StringVar(&o.watchMatrix, "watch-job-matrix", "", "list the examples that have holds in `FILE`, for bisect --holds --example")
+	cmd.Flags().StringVar(&o.fixMatrix, "fix-job-matrix", "", "list those and the examples that may have an edit to prove in `FILE`, for fix --new --example")
 	return cmd
 }
 
@@ -56,6 +62,12 @@ func (p *program) report(ctx context.Context, o *reportOptions, files []string) 
 		listed = jsondoc.WriteLine(p.out, bisectJobs(run, report.ToBisect()))
 		forPeople.out = p.errs
 		forPeople.json = false
+	}
+	if o.watchMatrix != "" {
+		listed = errors.Join(listed, state.WriteJSON(o.watchMatrix, exampleJobs(run, report.ToWatch())))
+	}
+	if o.fixMatrix != "" {
+		listed = errors.Join(listed, state.WriteJSON(o.fixMatrix, exampleJobs(run, report.ToFix())))
 	}
 	published := forPeople.publish(ctx, &o.publishOptions, run)
 	err = p.exitOfRun(run, errors.Join(listed, published))

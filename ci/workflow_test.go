@@ -26,6 +26,7 @@ func TestWorkflowUnderAct(t *testing.T) {
 		"missing secrets": missingSecrets,
 		"own runners":     ownRunners,
 		"carried caches":  carriedCaches,
+		"fix":             proposedFixes,
 	} {
 		t.Run(name, func(t *testing.T) { play(t, tools) })
 	}
@@ -84,7 +85,7 @@ examples:
 	c.expect("broken", statuses(run), "[failed failed]")
 	c.expect("its jobs", []string{c.jobs["shard 2/2"], c.jobs["bisect"], c.jobs["publish"]}, fmt.Sprint([]string{red, green, red}))
 	c.expect("its issue", c.api.TakeWrites(), "create #1")
-	c.expect("its culprit", strings.Contains(c.api.Issues[0].Title, "LIB 3.0 is the first bad release"), "true")
+	c.expect("its culprit", strings.Contains(c.api.Issues[0].Title, "LIB 3.0 breaks udf"), "true")
 	for _, want := range []string{"| `lib` | `1.0` | `4.0` |", "jdk=11", "jdk=17", "faultline repro udf-"} {
 		c.expect("its body has "+want, strings.Contains(c.api.Issues[0].Body, want), "true")
 	}
@@ -129,6 +130,36 @@ examples:
 			t.Errorf("%q is in an artifact, a cache or the issue", secret)
 		}
 	}
+}
+
+// proposedFixes goes from a break to the lifting of its hold, with nothing but the cache between the nights.
+func proposedFixes(t *testing.T, tools *toolbox) {
+	c := newCaller(t, tools, `
+version: 1
+axes:
+  lib: {values: [latest], releases: {command: 'cat "$OUTSIDE/lib"'}}
+examples:
+  udf:
+    test: 'case $MATRIX_LIB in 2.0 | 3.0) echo "java.lang.NoSuchMethodError: org.lib.Table.join"; exit 1; esac'
+`)
+	c.api.GitDir = filepath.Join(c.project, ".git")
+	c.with["fix"] = true
+	c.release(1)
+	c.night()
+	c.expect("a green night", c.jobs["fix"]+c.api.TakeWrites(), "")
+
+	c.release(2)
+	c.night()
+	c.expect("a red one", c.jobs["fix"]+", "+c.api.TakeWrites(), green+", create #1, branch, pull #2")
+	c.night()
+	c.expect("while the pull request waits", c.jobs["bisect"]+c.jobs["fix"]+c.api.TakeWrites(), "")
+
+	c.api.Merge(2)
+	c.release(5)
+	hold := c.night().Holds[0]
+	c.expect("the hold", fmt.Sprint(hold.Status, " ", hold.FixedIn), "liftable 4.0")
+	c.expect("its lifting", c.jobs["publish"]+", "+c.api.TakeWrites(), green+", edit #1, branch, pull #3")
+	c.expect("the file", c.api.File(c.api.Issues[2].Branch, "matrix.yaml"), read(t, filepath.Join(c.project, "matrix.yaml")))
 }
 
 func missingSecrets(t *testing.T, tools *toolbox) {

@@ -1,4 +1,4 @@
-# plan → builds → shards → merge → bisect → publish. docs/github.md says how to call it.
+# plan → builds → shards → merge → bisect → fix → publish. docs/github.md says how to call it.
 #
 # Each job has the project in project/, Faultline in faultline/ and the state folder in state/. No expression
 # stands inside a `run:`; values reach the scripts as environment variables.
@@ -81,6 +81,12 @@ on:
         description: How many probes of one bisect may run at once on its runner.
         type: number
         default: 1
+      fix:
+        description: >-
+          At night, prove the edit for each culprit and the lifting of each hold that is no longer needed, and send them as
+          pull requests. The caller grants `contents: write` and `pull-requests: write`, or gives `fix-token`.
+        type: boolean
+        default: false
       name:
         description: Tells the history and the artifacts of one matrix file from another's.
         type: string
@@ -108,6 +114,9 @@ on:
         required: false
       faultline-token:
         description: A token that can read Faultline's repository, if that is private.
+        required: false
+      fix-token:
+        description: A token for the pull requests of `fix`, so that their checks start without anyone's approval.
         required: false
 
 env:
@@ -149,7 +158,7 @@ jobs:
         uses: actions/checkout@v6
         with:
           repository: ${{ inputs.faultline-repository || job.workflow_repository || github.repository }}
-          ref: ${{ inputs.faultline-ref || job.workflow_sha }}
+          ref: ${{ inputs.faultline-ref || !inputs.faultline-repository && job.workflow_sha || '' }}
           path: faultline
           token: ${{ !env.FORK && secrets.faultline-token || github.token }}
           persist-credentials: false
@@ -357,6 +366,7 @@ jobs:
       contents: read
     outputs:
       bisects: ${{ steps.merge.outputs.bisects }}
+      examples: ${{ steps.merge.outputs.examples }}
       attempt: ${{ github.run_attempt }} # tells these bisects from those of a run that was repeated
     steps:
       - *source
@@ -376,10 +386,15 @@ jobs:
           merge-multiple: true
       - name: Merge the shards into the history
         id: merge
+        env:
+          LIST_EXAMPLES: ${{ inputs.fix && '--fix-job-matrix' || '--watch-job-matrix' }}
         run: |
           # 1 and 3 are the run's verdict, which the last job gives.
-          bisects=$(faultline report --state state --plan state/plan.json --result state/result.json --job-matrix) || [[ $? == [13] ]]
+          bisects=$(faultline report --state state --plan state/plan.json --result state/result.json --job-matrix \
+            "$LIST_EXAMPLES" state/examples.json) || [[ $? == [13] ]]
+          examples=$(<state/examples.json)
           echo "bisects=$bisects" >>"$GITHUB_OUTPUT"
+          echo "examples=$examples" >>"$GITHUB_OUTPUT"
       - uses: actions/upload-artifact@v7
         with:
           name: ${{ inputs.name }}.merged
@@ -403,7 +418,8 @@ jobs:
     permissions:
       contents: read
     steps:
-      - uses: actions/checkout@v6
+      - &whole-project
+        uses: actions/checkout@v6
         with:
           path: project
           token: *git-token
@@ -442,7 +458,8 @@ jobs:
           # 1 says that there is no single culprit, which is an answer too.
           faultline bisect -f "$FILE" --state ../state --new --cell "$CELL" --cause "$CAUSES" --profile "$PROFILE" --engine "$ENGINE" \
             --strict --refresh --carry ../state/carried --max-time "$TIME" --lanes "$LANES" || [[ $? == 1 ]]
-      - name: Keep only what this job has changed, so that it overwrites no other's search
+      - &changed
+        name: Keep only what this job has changed, so that it overwrites no other's search
         id: changed
         if: always()
         run: |
@@ -460,10 +477,68 @@ jobs:
           retention-days: 7
       - *prune
 
+  # It runs an example's scripts, so it may write nothing. Whatever becomes of it, the night's verdict stands.
+  fix:
+    name: holds and fixes of ${{ matrix.subject }}
+    needs: [merge, bisect]
+    if: ${{ !cancelled() && inputs.nightly && needs.merge.result == 'success' && needs.merge.outputs.examples != '[]' }}
+    continue-on-error: true
+    strategy:
+      fail-fast: false
+      matrix:
+        include: ${{ fromJSON(needs.merge.outputs.examples) }}
+    runs-on: *cells-runner
+    timeout-minutes: 360
+    permissions:
+      contents: read
+    steps:
+      - *whole-project
+      - *source
+      - *lfs
+      - *install-for-cells
+      - *clear
+      - *merged
+      - &bisects
+        uses: actions/download-artifact@v8
+        with:
+          pattern: ${{ inputs.name }}.bisect.${{ needs.merge.outputs.attempt }}.*
+          path: state/bisects
+          merge-multiple: true
+      - *carried
+      - name: Try the example without its holds, and prove its edits
+        timeout-minutes: 345
+        working-directory: project
+        env:
+          EXAMPLE: ${{ matrix.subject }}
+          FIX: ${{ inputs.fix && 'true' || '' }}
+          TIME: ${{ inputs.bisect-time }}
+          GITHUB_TOKEN: *git-token
+          FAULTLINE_SECRETS: *secrets
+          FAULTLINE_REGISTRY_LOGINS: *logins
+          FAULTLINE_MAVEN_SETTINGS: *maven
+          FAULTLINE_GIT_TOKEN: *given-git-token
+        run: |
+          mkdir -p ../state/bisects && cp -R ../state/bisects ../state/bisects-before
+          export -n FILE ENGINE FORK EXAMPLE FIX TIME # not for the examples' scripts
+          flags=(-f "$FILE" --state ../state --example "$EXAMPLE" --engine "$ENGINE" --strict --refresh --carry ../state/carried)
+          faultline bisect --holds --max-time "$TIME" "${flags[@]}"
+          [[ -z $FIX ]] || faultline fix --new "${flags[@]}"
+      - *changed
+      - uses: actions/upload-artifact@v7
+        if: always() && steps.changed.outcome == 'success'
+        with:
+          name: ${{ inputs.name }}.fix.${{ needs.merge.outputs.attempt }}.${{ matrix.number }}
+          path: state/bisects
+          include-hidden-files: true
+          if-no-files-found: ignore
+          overwrite: true
+          retention-days: 7
+      - *prune
+
   # The check to require, as `CALLER'S JOB / publish`. A skipped check would pass, so it runs, and fails, even when the run
   # was cancelled with nothing to report. It alone takes the caller's permissions, and it runs none of the project's examples.
   publish:
-    needs: [merge, bisect]
+    needs: [merge, bisect, fix]
     if: always()
     runs-on: *runner
     timeout-minutes: 20
@@ -473,9 +548,10 @@ jobs:
       - *clear
       - *merged
       - *shards
+      - *bisects
       - uses: actions/download-artifact@v8
         with:
-          pattern: ${{ inputs.name }}.bisect.${{ needs.merge.outputs.attempt }}.*
+          pattern: ${{ inputs.name }}.fix.${{ needs.merge.outputs.attempt }}.*
           path: state/bisects
           merge-multiple: true
       - name: Report
@@ -494,6 +570,21 @@ jobs:
             state/bisects
           include-hidden-files: true
           overwrite: true
+      - uses: actions/checkout@v6
+        id: project
+        if: ${{ !cancelled() && inputs.nightly && inputs.fix && steps.merged.outcome == 'success' }}
+        continue-on-error: true
+        with:
+          path: project
+          token: *git-token
+          persist-credentials: false
+      - name: Send the proven edits
+        if: ${{ !cancelled() && steps.project.outcome == 'success' }}
+        continue-on-error: true
+        working-directory: project
+        env:
+          GITHUB_TOKEN: ${{ !env.FORK && secrets.fix-token || github.token }}
+        run: faultline fix -f "$FILE" --state ../state --github
       # Forks can read the cache, and a probe may have made these with a secret.
       - name: Leave the probes' logs and artifacts out of the history
         id: records
