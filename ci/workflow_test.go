@@ -141,6 +141,7 @@ examples:
 `)
 	c.api.Add(githubtest.Issue{Pull: true})
 	c.with["shards"] = 1
+	c.with["forks-skip-secrets"] = true // which does not excuse a branch
 	c.with["build-runs-on"] = "builder"
 	c.secrets = object{
 		"env":             "LICENCE=\nEXTRA=given-variable\n", // as GitHub writes a secret that does not exist
@@ -162,6 +163,9 @@ examples:
 
 	// act sends secrets to a fork, as GitHub can be set to. An approval does not change what it gets.
 	c.secrets["env"] = "LICENCE=given-variable\nEXTRA=given-variable\n"
+	c.secrets["git-token"] = "a checkout with this would fail"
+	c.secrets["faultline-token"] = "and so would one with this"
+	delete(c.with, "forks-skip-secrets")
 	c.expect("a fork", statuses(c.pullRequest(pull("fork/widgets", "labeled", "faultline-approved"))), "[passed error built]")
 	c.expect("its check", c.jobs["publish"], red)
 	c.expect("what it was given", given(), "[]")
