@@ -70,9 +70,11 @@ func (w *watcher) watch(ctx context.Context) error {
 		w.known = w.fromBisect()
 	}
 	w.known.Note = ""
-	if err := w.update(ctx); ctx.Err() != nil {
-		return nil
-	} else if err != nil {
+	err := w.update(ctx)
+	if ctx.Err() != nil {
+		return nil //nolint:nilerr // an interrupted try is made again, and the caller knows of the interrupt
+	}
+	if err != nil {
 		w.known.Status = record.HoldUnchecked
 		w.known.Note = w.runner.Machine().Secrets.String(err.Error())
 		w.known.Newest = "" // so that the next run tries again

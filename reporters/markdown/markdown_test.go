@@ -41,7 +41,9 @@ func outline(source string) (elements, outside string) {
 func everything(run *record.Run) string {
 	causes, _ := view.Causes(run)
 	issue := NewIssue(run, causes[0], 1, "")
-	return Report(run, "", 0) + issue.Cause + issue.Culprit + issue.Upstream + issue.Changes + issue.Cells + Comment(run, "Said "+run.ID, causes[0].Cells, "")
+	fix := record.Fix{Status: record.FixProven, Bisect: &run.Bisects[0], Run: run.ID, Entries: []string{run.ID}, Cells: []string{run.Cells[0].ID}}
+	fix.Edit = record.Edit{Action: record.HoldPackages, Example: run.ID, Terms: []record.Term{{Axis: "pypi:" + run.ID, Values: []string{run.ID}}}}
+	return Report(run, "", 0) + PullRequest([]record.Fix{fix}, "", "") + issue.Cause + issue.Culprit + issue.Upstream + issue.Changes + issue.Cells + Comment(run, "Said "+run.ID, causes[0].Cells, "")
 }
 
 func TestTextChangesNoElement(t *testing.T) {
@@ -63,6 +65,32 @@ func TestTextChangesNoElement(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		check(t, strings.Join(rapid.SliceOfN(rapid.SampledFrom(pieces), 0, 6).Draw(t, "pieces"), "")+"x")
 	})
+}
+
+func TestTheReportForUpstreamIsAboutTheInnermostCulprit(t *testing.T) {
+	const commit = "f53e725555f53e725555f53e725555f53e725555"
+	inner := record.Culprit{Axis: "git:cccl", Kind: record.PinChange, LastGood: "e21d", FirstBad: commit, Commit: commit, Subject: "Add any_resource"}
+	for _, c := range []struct {
+		culprit record.Culprit
+		want    []string
+	}{
+		{record.Culprit{Axis: "project", Kind: record.ProjectChange, FirstBad: "abc"}, nil},
+		{record.Culprit{Axis: "project", Kind: record.ProjectChange, FirstBad: "abc", Because: []record.Culprit{inner}},
+			[]string{"## Regression in cccl f53e72555\n", commit + " Add any_resource", "**Came with:** commit abc", "SIGSEGV", "### To reproduce"}},
+	} {
+		run := sample.Night()
+		run.Bisects[0].Culprits = []record.Culprit{c.culprit}
+		causes, _ := view.Causes(run)
+		got := NewIssue(run, causes[0], 0, "").Upstream
+		if c.want == nil && got != "" {
+			t.Errorf("the project's own commit has a report:\n%s", got)
+		}
+		for _, want := range c.want {
+			if !strings.Contains(got, want) {
+				t.Errorf("%q is missing from:\n%s", want, got)
+			}
+		}
+	}
 }
 
 func TestALimitCutsNoBlockInTwo(t *testing.T) {
