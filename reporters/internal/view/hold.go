@@ -114,7 +114,7 @@ func FixFacts(f record.Fix) []Fact {
 		all = append(all, Fact{Name: "tried together with", Text: FixTitle(record.Fix{Edit: other})})
 	}
 	if f.Status != record.FixFailed {
-		all = append(all, Fact{Name: "for your users", Text: strings.Join(advice.OwnFiles(f.Edit), "\n"), Block: true})
+		all = append(all, Fact{Name: "for users", Text: strings.Join(advice.OwnFiles(f.Edit), "\n"), Block: true})
 	}
 	return facts(all...)
 }

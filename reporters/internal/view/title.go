@@ -3,6 +3,7 @@ package view
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -25,6 +26,9 @@ var symptoms = map[record.Kind]string{
 	record.NoTests:              "runs no tests",
 }
 
+// folders matches those of an absolute path, which are the runner's and would fill a title.
+var folders = regexp.MustCompile(`(^|[\s('"])/(?:[^\s/]+/)+`)
+
 // IssueTitle says what is wrong, as a maintainer would, with the error to search for at the end:
 //
 //	numpy 2.0.0 breaks test_sum in etl: ValueError: numpy.dtype size changed
@@ -46,7 +50,7 @@ func IssueTitle(c Cause, answers []Answer, explainAll bool) string {
 	if len(blamed) > 0 {
 		start = strings.Join(blamed, " or ") + " breaks " + victim
 	}
-	return strings.TrimSuffix(start+": "+c.Failure.Cause, ": ")
+	return strings.TrimSuffix(start+": "+folders.ReplaceAllString(c.Failure.Cause, "$1"), ": ")
 }
 
 // victim names what fails: "etl", "test_sum in etl", "etl and 2 other examples".
