@@ -199,6 +199,18 @@ func TestVirtualEnvironment(t *testing.T) {
 	expect(t, p.Run(hold(record.Prefer, "isolated=1.0", "unseen=2.0")...), passes, "configured=2.0 isolated=1.0 satisfied=1.0 unseen=2.0")
 }
 
+func TestUVPrefersTheProjectsEnvironmentToTheToolchain(t *testing.T) {
+	t.Parallel()
+	need(t, "uv")
+	index := pythontest.NewIndex(t, versions("lib")...)
+	p := newProject(t, index.URL(), `
+		python3 -m venv --without-pip "$t"; touch "$t/.faultline-ready"
+		uv venv
+		CONDA_PREFIX=$t uv pip install lib==1.0
+		.venv/bin/python -c 'import lib'`, nil)
+	expect(t, p.Run(), passes, "lib=1.0")
+}
+
 func TestOverridesALocalProjectAndHashes(t *testing.T) {
 	index := pythontest.NewIndex(t, versions("lib", "hashed")...)
 	forEachInstaller(t, func(t *testing.T, install string) {

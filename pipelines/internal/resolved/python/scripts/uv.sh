@@ -3,6 +3,10 @@
 
 fl_uv=$1
 shift
+# uv ranks a conda prefix above the project's .venv, and would install into the toolchain that all cells and nights share.
+# It passes over the prefix that this variable names.
+if [ -e "${CONDA_PREFIX-}/.faultline-ready" ] && [ -d .venv ]; then export _CONDA_ROOT="$CONDA_PREFIX"; fi
+
 case " $* " in
   *" install "* | *" sync "* | *" compile "* | *" lock "* | *" export "* | *" add "* | *" remove "* | *" run "* | *" venv "* | *" build "*) ;;
   *) exec "$fl_uv" "$@" ;;
