@@ -11,7 +11,7 @@ import (
 	"faultline/internal/record"
 )
 
-// documentedSeeds is how many searches each figure in docs/bisect.md comes from.
+// documentedSeeds is how many searches each figure in docs/accuracy.md comes from.
 const documentedSeeds = 2000
 
 var seeds = flag.Int("seeds", 30, "the fewest simulated searches for each row of figures")
@@ -71,7 +71,7 @@ func (f figures) String() string {
 		f.stated.mean(), f.probes.mean(), slices.Max(f.probes), f.builds.mean())
 }
 
-// documented is a row of figures in docs/bisect.md. Change the two together.
+// documented is a row of figures in docs/accuracy.md. Change the two together.
 type documented struct {
 	right, wrong, bothFail float64 // percentages; bothFail is given only where both ends fail
 	probes                 float64
@@ -88,7 +88,7 @@ func (f figures) check(t *testing.T, want documented) {
 	near := func(name string, got, want, deviation, rounding float64) {
 		t.Helper()
 		if math.Abs(got-want) > luck*deviation+rounding+1e-9 {
-			t.Errorf("%s is %.4g, but docs/bisect.md says %v", name, got, want)
+			t.Errorf("%s is %.4g, but docs/accuracy.md says %v", name, got, want)
 		}
 	}
 	share := func(name string, count int, want float64) {
@@ -109,7 +109,7 @@ func (f figures) check(t *testing.T, want documented) {
 	}
 	most := slices.Max(f.probes)
 	if want.most > 0 && most > want.most && f.runs <= documentedSeeds {
-		t.Errorf("a search took %v probes, but docs/bisect.md says at most %v", most, want.most)
+		t.Errorf("a search took %v probes, but docs/accuracy.md says at most %v", most, want.most)
 	}
 }
 
@@ -122,7 +122,7 @@ func counting(probe Probe) (Probe, map[string]bool) {
 	}, built
 }
 
-// TestFigures is the seeded benchmark behind docs/bisect.md. With -v it prints the figures.
+// TestFigures is the seeded benchmark behind docs/accuracy.md. With -v it prints the figures.
 func TestFigures(t *testing.T) {
 	for _, row := range []struct {
 		name      string
