@@ -7,6 +7,7 @@ import (
 	"encoding/csv"
 	"errors"
 	"fmt"
+	"os"
 	"os/exec"
 	"regexp"
 	"slices"
@@ -35,6 +36,12 @@ func UUIDs(devices []Device) []string {
 		list[i] = d.UUID
 	}
 	return list
+}
+
+// OnWSL reports whether the GPUs are reached through Windows, which has one device file for all of them.
+func OnWSL() bool {
+	_, err := os.Stat("/dev/dxg")
+	return err == nil
 }
 
 const queryTimeout = 20 * time.Second

@@ -15,6 +15,7 @@ import (
 	"sync/atomic"
 
 	"faultline/pipelines/internal/engine"
+	"faultline/pipelines/internal/gpu"
 )
 
 // Repositories of the images that are made here.
@@ -63,7 +64,7 @@ func Opener(name string) func(context.Context, engine.Config) (engine.Engine, er
 		}
 		ctx, cancel := engine.WithPatience(ctx)
 		defer cancel()
-		r := &runtime{Config: c, client: client{name, c.Env}, wsl: onWSL()}
+		r := &runtime{Config: c, client: client{name, c.Env}, wsl: gpu.OnWSL()}
 		if version, _ := r.output(ctx, "--version"); name == Docker && strings.HasPrefix(strings.ToLower(version), Podman) {
 			return nil, errors.New("the docker command here is Podman's; use --engine podman")
 		}

@@ -1,17 +1,10 @@
 package container
 
 import (
-	"os"
 	"strings"
 
 	"faultline/pipelines/internal/gpu"
 )
-
-// onWSL reports whether the GPUs are reached through Windows, which has one device file for all of them.
-func onWSL() bool {
-	_, err := os.Stat("/dev/dxg")
-	return err == nil
-}
 
 // deviceArgs gives a container the devices, and no others.
 func (r *runtime) deviceArgs(devices []gpu.Device) (args []string) {

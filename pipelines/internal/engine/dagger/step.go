@@ -156,9 +156,19 @@ func (s *session) prepare(ctx context.Context, on *snapshot, step engine.Step) (
 		ctr = ctr.WithMountedTemp("/dev/shm", sdk.ContainerWithMountedTempOpts{Size: int(step.Shm)})
 	}
 	if len(step.Devices) > 0 {
-		ctr = ctr.WithoutEnvVariable("NVIDIA_VISIBLE_DEVICES").ExperimentalWithGPU(gpu.UUIDs(step.Devices))
+		ctr = withDevices(ctr, step.Devices, gpu.OnWSL() && !isRemote())
 	}
 	return s.mountHostConfig(ctx, ctr, on.user)
+}
+
+// withDevices gives a container the devices, and no others.
+func withDevices(ctr *sdk.Container, devices []gpu.Device, onWSL bool) *sdk.Container {
+	ctr = ctr.WithoutEnvVariable("NVIDIA_VISIBLE_DEVICES") // with which CUDA images ask for every device
+	uuids := gpu.UUIDs(devices)
+	if onWSL { // where a container gets all or none, so CUDA itself must choose
+		return ctr.WithEnvVariable("CUDA_VISIBLE_DEVICES", strings.Join(uuids, ",")).ExperimentalWithAllGPUs()
+	}
+	return ctr.ExperimentalWithGPU(uuids)
 }
 
 // secret gives the engine a variable of the run. A session can read it for itself only if this process
