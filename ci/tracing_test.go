@@ -158,9 +158,11 @@ func TestEachProbeIsASpan(t *testing.T) {
 	}
 	for _, probe := range probes {
 		lib := attributeOf(probe, "faultline.axis.lib")
-		want, printed := "passed OK", ""
+		want := "passed OK"
+		printed := ""
 		if lib >= "5" {
-			want, printed = "failed ERROR", "java.lang.IllegalStateException: wrong sum\n"
+			want = "failed ERROR"
+			printed = "java.lang.IllegalStateException: wrong sum\n"
 		}
 		steps := c.children(probe)
 		if outcome(probe) != "probe app lib="+lib+" "+want || len(steps) != 1 || c.output(steps[0]) != printed {
@@ -177,8 +179,11 @@ func TestACollectorGetsBothEndsOfLongOutput(t *testing.T) {
 	s.env = c.env
 	s.start().ends(0, "passed")
 	head, tail, _ := strings.Cut(c.output(c.ofKind("step")[0]), " bytes are only in the cell's log\n")
-	if !strings.HasPrefix(head, "first\n") || len(head) < 4<<20 || len(head) > 5<<20 || strings.Contains(head[:4<<20-3], "\uFFFD") {
-		t.Errorf("the start has %d bytes, of which %d are spoilt", len(head), strings.Count(head, "\uFFFD"))
+	if len(head) < 4<<20 || len(head) > 5<<20 {
+		t.Fatalf("the start has %d bytes", len(head))
+	}
+	if !strings.HasPrefix(head, "first\n") || strings.Contains(head[:4<<20-3], "\uFFFD") {
+		t.Errorf("the start is %.20q, and has %d broken characters", head, strings.Count(head, "\uFFFD"))
 	}
 	if !strings.HasSuffix(tail, "€\nlast\n") || len(tail) < 256<<10 {
 		t.Errorf("the end has %d bytes: %q", len(tail), tail[max(0, len(tail)-20):])
