@@ -33,7 +33,9 @@ func brokenDockerfiles(b *bench) {
 	}
 	cells := b.run(matrix, "failed failed failed failed failed")
 	for i, c := range cells {
-		if c.Failure.Stage != record.StageImage || c.Attempts != 1 || !strings.Contains(b.log(c), mistakes[i].inLog) || len(c.Failure.Cause) > 500 {
+		blamed := c.Failure.Stage == record.StageImage && c.Attempts == 1
+		explained := strings.Contains(b.log(c), mistakes[i].inLog) && len(c.Failure.Cause) <= 500
+		if !blamed || !explained {
 			b.Errorf("%q gave %+v:\n%s", mistakes[i].lines, c.Failure, b.log(c))
 		}
 	}

@@ -11,7 +11,6 @@ import (
 
 	"faultline/internal/record"
 	"faultline/internal/testenv"
-	"faultline/pipelines/internal/engine"
 	"faultline/pipelines/internal/gpu"
 )
 
@@ -32,7 +31,8 @@ examples:
       grep cccl-2.5.0 theirs && ls "$CONDA_PREFIX/conda-meta" | grep "cccl-$MATRIX_CCCL"
       echo installed=$(ls -di --full-time "$CONDA_PREFIX/conda-meta/history")$(date -r "$CONDA_PREFIX/conda-meta/history" +%N)
 `
-	cold, warm := b.run(matrix, "passed passed failed"), b.run(matrix, "passed passed failed")
+	cold := b.run(matrix, "passed passed failed")
+	warm := b.run(matrix, "passed passed failed")
 	if !slices.Equal(b.said(cold[1], "installed"), b.said(warm[1], "installed")) {
 		b.Error("the toolchain was installed again")
 	}
@@ -66,17 +66,49 @@ examples:
     artifacts: [made/word]
     test: test "$(id -u) $(cat made/word) $(cat /input)" = "4321 two words copied"
 `
-	switch b.options.Engine {
-	case "host":
+	if b.options.Engine == "host" {
 		b.run(matrix, "skipped skipped")
 		return
-	case "dagger":
-		from := engine.Image{Context: b.dir, Dockerfile: "docker/Dockerfile", Args: map[string]string{"BASE": testImage}}
-		testenv.Need(b.TB, "registry", reachable(b.TB, "dagger", from))
 	}
+	b.needDockerfiles()
 	cells := b.run(matrix, "passed failed")
 	if len(cells[0].Artifacts) != 1 || cells[1].Failure.Stage != record.StageImage {
 		b.Errorf("artifacts %v, failure %+v", cells[0].Artifacts, cells[1].Failure)
+	}
+}
+
+// builtImage builds a Dockerfile anew on each of three nights, as runners that keep nothing do.
+func builtImage(b *bench) {
+	b.needDockerfiles()
+	b.options.Refresh = true
+	b.write("Dockerfile", "FROM "+testImage+"\nRUN --mount=type=secret,id=TEST_DOWNLOAD cat /run/secrets/TEST_DOWNLOAD >/tool && "+
+		"echo noise="+random+" | tee /var/log/noise >/var/cache/apt/noise\n")
+	night := func(download string) (env *record.Env, noise string) {
+		b.Setenv("TEST_DOWNLOAD", download+b.nonce)
+		c := b.run(`examples: {a: {dockerfile: Dockerfile, secrets: [TEST_DOWNLOAD], test: cat /var/log/noise}}`, "passed")[0]
+		return c.Env, strings.Join(b.said(c, "noise"), " ")
+	}
+	first, firstNoise := night("old")
+	same, sameNoise := night("old")
+	changed, _ := night("new")
+	if !strings.Contains(first.Built.From[testImage], "sha256:") || first.Digest != changed.Digest {
+		b.Errorf("builds on %v are named %s and %s", first.Built.From, first.Digest, changed.Digest)
+	}
+	if firstNoise == sameNoise || !record.SameImage(first, same) {
+		b.Errorf("builds that got the same gave %+v with the log %q, and %+v with %q", first.Built, firstNoise, same.Built, sameNoise)
+	}
+	if record.SameImage(first, changed) {
+		b.Errorf("a build that got another file is %+v too", changed.Built)
+	}
+}
+
+func imageRefusesDriver(b *bench) {
+	b.needDockerfiles()
+	b.options.GPUs = "GPU-a:8.0:545.29"
+	b.write("Dockerfile", "FROM "+testImage+"\nENV NVIDIA_REQUIRE_CUDA=\"cuda>=13.0 brand=tesla,driver>=535,driver<536\"\n")
+	c := b.run(`examples: {a: {dockerfile: Dockerfile, gpu: 1, test: "true"}}`, "skipped")[0]
+	if !strings.Contains(c.Reason, "NVIDIA_REQUIRE_CUDA (cuda>=13.0)") {
+		b.Errorf("the reason is %q", c.Reason)
 	}
 }
 
@@ -138,7 +170,8 @@ func exportImport(b *bench) {
 examples:
   a: {image: IMAGE, build: "echo build=1; echo 'echo test=1' > tool; chmod +x tool; ln -s tool link", test: ./link}`
 	dir := b.TempDir()
-	b.options.Export, b.options.BuildOnly = dir, true
+	b.options.Export = dir
+	b.options.BuildOnly = true
 	b.run(matrix, "built")
 	other := newBench(b.TB, b.options.Engine)
 	other.options.Import = dir

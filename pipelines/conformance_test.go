@@ -33,6 +33,7 @@ func TestConformance(t *testing.T) {
 		{"kept builds", keptBuilds}, {"parallel setups", parallelSetups}, {"setup on a dockerfile", setupOnDockerfile},
 		{"broken dockerfiles", brokenDockerfiles}, {"restart", restart}, {"unchanged source", unchangedSource},
 		{"second checkout", secondCheckout}, {"live log", liveLog}, {"bare image", bareImage},
+		{"built image", builtImage}, {"image refuses the driver", imageRefusesDriver},
 	}
 	for _, e := range engines {
 		t.Run(e.name, func(t *testing.T) {
@@ -115,7 +116,8 @@ examples:
 	}
 	var made, tried []string
 	for _, c := range slices.Concat(b.run(fmt.Sprintf(matrix, "1, 2, 3"), "passed passed passed"), b.run(fmt.Sprintf(matrix, "4"), "passed")) {
-		made, tried = append(made, b.said(c, "made")...), append(tried, b.said(c, "tried")...)
+		made = append(made, b.said(c, "made")...)
+		tried = append(tried, b.said(c, "tried")...)
 	}
 	if len(made) != 4 || len(slices.Compact(made)) != 1 || len(tried) != 1 {
 		b.Errorf("setup ran as %v and gave %v, want once for all four cells", tried, made)
