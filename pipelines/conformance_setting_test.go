@@ -48,6 +48,8 @@ func dockerfile(b *bench) {
 	b.write("docker/Dockerfile", `ARG BASE
 FROM ${BASE}
 ARG WORD
+ARG BOTH=argument
+ENV BOTH=variable
 RUN test "$WORD" != bad && useradd -u 4321 builder && echo "$WORD" > /word
 COPY input /input
 USER builder
@@ -64,7 +66,9 @@ examples:
     setup: ['umask 077; mkdir made; touch made/file "$FAULTLINE_CACHE/NONCE"; rm "$FAULTLINE_CACHE/NONCE"']
     build: chmod +x input; umask 077; cat /word > made/word
     artifacts: [made/word]
-    test: test "$(id -u) $(cat made/word) $(cat /input)" = "4321 two words copied"
+    test: |
+      test "$(id -u) $(cat made/word) $(cat /input)" = "4321 two words copied"
+      test "${WORD-unset} $BOTH" = "unset variable"
 `
 	if b.options.Engine == "host" {
 		b.run(matrix, "skipped skipped")

@@ -47,10 +47,11 @@ func (s *session) build(ctx context.Context, image engine.Image, log io.Writer) 
 	if named := namedFiles(image); named != nil {
 		again, err := buildFrom(whole.Filter(sdk.DirectoryFilterOpts{Include: named}))
 		if err == nil && sameFiles(ctx, ctr, again) {
-			return again, nil
+			ctr = again
 		}
 	}
-	return ctr, nil
+	unbuilt := whole.WithNewFile(image.Dockerfile, onlyVariables(pinned)).DockerBuild(options)
+	return withoutArguments(ctx, ctr, unbuilt), nil
 }
 
 func (s *session) buildOptions(image engine.Image) (sdk.DirectoryDockerBuildOpts, error) {

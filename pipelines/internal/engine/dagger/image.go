@@ -92,24 +92,6 @@ func (s *session) base(ctx context.Context, image engine.Image, log io.Writer) (
 	return base, nil
 }
 
-// variablesOf returns an image's variables, as NAME=VALUE.
-func variablesOf(ctx context.Context, ctr *sdk.Container) ([]string, error) {
-	variables, err := ctr.EnvVariables(ctx)
-	if err != nil {
-		return nil, err
-	}
-	var env []string
-	for _, variable := range variables {
-		name, nameErr := variable.Name(ctx)
-		value, valueErr := variable.Value(ctx)
-		if err := errors.Join(nameErr, valueErr); err != nil {
-			return nil, err
-		}
-		env = append(env, name+"="+value)
-	}
-	return env, nil
-}
-
 func (s *session) pull(ctx context.Context, image engine.Image) (ctr *sdk.Container, digest string, err error) {
 	digest, err = s.resolve(ctx, image)
 	if err != nil {
