@@ -24,12 +24,20 @@ import (
 // formats are the reports that can go to a file, each with a flag of its name.
 var formats = []struct {
 	flag, what string
-	write      func(io.Writer, *record.Run) error
+	write      writer
 }{
-	{"html", "a self-contained page", html.Write},
-	{"markdown", "Markdown", markdown.Write},
-	{"junit", "JUnit XML", junit.Write},
-	{"result", "the JSON result", func(w io.Writer, run *record.Run) error { return jsondoc.Write(w, run) }},
+	{"html", "a self-contained page", html.WriteWith},
+	{"markdown", "Markdown", withoutFiles(markdown.Write)},
+	{"junit", "JUnit XML", withoutFiles(junit.Write)},
+	{"result", "the JSON result", withoutFiles(func(w io.Writer, run *record.Run) error { return jsondoc.Write(w, run) })},
+}
+
+// writer writes a report. The options say where it goes, and where the run's logs are.
+type writer func(io.Writer, *record.Run, html.Options) error
+
+// withoutFiles is for a format that reads no log.
+func withoutFiles(write func(io.Writer, *record.Run) error) writer {
+	return func(w io.Writer, run *record.Run, _ html.Options) error { return write(w, run) }
 }
 
 const standardOutput = "-"
@@ -85,13 +93,16 @@ func (p *program) publish(ctx context.Context, o *publishOptions, run *record.Ru
 	var errs []error
 	log := p.out // for all that is not a document
 	for i, f := range formats {
-		switch path := o.paths[i]; path {
+		path := o.paths[i]
+		where := html.Options{StateDir: p.config().StateName(), PageDir: filepath.Dir(path)}
+		write := func(w io.Writer, run *record.Run) error { return f.write(w, run, where) }
+		switch path {
 		case "":
 		case standardOutput:
-			errs = append(errs, f.write(p.out, run))
+			errs = append(errs, write(p.out, run))
 			log = p.errs
 		default:
-			if err := writeReport(path, f.write, run); err != nil {
+			if err := writeReport(path, write, run); err != nil {
 				errs = append(errs, fmt.Errorf("--%s: %w", f.flag, err))
 			}
 		}

@@ -1,19 +1,35 @@
 package html
 
 import (
-	"fmt"
+	"cmp"
 	"slices"
-	"strings"
 
 	"faultline/internal/record"
 	"faultline/reporters/internal/text"
 	"faultline/reporters/internal/view"
 )
 
-// data is what page.js draws the grid from.
+// maxValue is how much of an axis's value the grid shows, in bytes.
+const maxValue = 200
+
+// data is what the script draws from. script/data.js has the same types.
 type data struct {
 	Marks    map[string]string `json:"marks"` // by status
+	Causes   []causeData       `json:"causes"`
 	Examples []example         `json:"examples"`
+	// Details are packed objects, each with some cells' or one bisect's panels by their keys.
+	Details []string            `json:"details"`
+	Probes  map[string]int      `json:"probes"` // the index in Details, by a bisect's key
+	Texts   map[string]embedded `json:"texts"`
+}
+
+type causeData struct {
+	Key     string   `json:"key"`
+	Aliases []string `json:"aliases"` // the keys that other runs may have given it
+	Letter  string   `json:"letter"`
+	Hue     int      `json:"hue"`
+	Title   string   `json:"title"`
+	Status  string   `json:"status"`
 }
 
 type example struct {
@@ -28,89 +44,75 @@ type axis struct {
 }
 
 type cell struct {
-	Values []int       `json:"values"` // an index into each axis's values
-	Status string      `json:"status"`
-	Trend  string      `json:"trend,omitempty"`
-	Nights []string    `json:"nights"`
-	Cause  int         `json:"cause"` // its index on the page, or -1
-	Facts  [][2]string `json:"facts"`
-	Repro  string      `json:"repro"`
+	Key     string `json:"key"`
+	Values  []int  `json:"values"` // an index into each axis's values
+	Status  string `json:"status"`
+	Before  string `json:"before,omitempty"` // the marks of its last runs
+	Causes  []int  `json:"causes,omitempty"` // indexes into data.Causes
+	Details int    `json:"details"`          // an index into data.Details
+
+	record *record.Cell
 }
 
-func newData(run *record.Run, causes []view.Cause) data {
-	d := data{Marks: map[string]string{}, Examples: []example{}}
+func newData(run *record.Run, causes []cause) data {
+	d := data{Marks: map[string]string{}, Causes: []causeData{}, Examples: []example{}, Probes: map[string]int{}, Texts: map[string]embedded{}}
 	for _, s := range allStatuses() {
 		d.Marks[view.Status(s)] = view.Mark(s)
 	}
-	causeOf := map[string]int{}
-	for i, cause := range slices.Backward(causes) { // so that a cell leads to its first
-		for _, c := range cause.Cells {
-			causeOf[c.ID] = i + 1
+	causesOf := map[string][]int{}
+	for i, c := range causes {
+		d.Causes = append(d.Causes, causeData{c.Key, aliasesOf(c), c.Letter, c.Hue, legendName(c, causes), view.Status(c.Status)})
+		for _, cell := range c.Cells {
+			causesOf[cell.ID] = append(causesOf[cell.ID], i)
 		}
 	}
 	for _, e := range view.Examples(run) {
-		out := example{Name: text.Line(e.Name), Axes: []axis{}}
-		indexes := make([]map[string]int, len(e.Axes))
-		for i, name := range e.Axes {
-			a := axis{Name: text.Line(name)}
-			indexes[i] = map[string]int{}
-			for at, value := range e.Values(name) {
-				indexes[i][value], a.Values = at, append(a.Values, text.Line(value))
-			}
-			out.Axes = append(out.Axes, a)
-		}
-		for _, c := range e.Cells {
-			item := cell{Status: view.Status(c.Status), Cause: causeOf[c.ID] - 1, Facts: facts(c), Repro: text.Line(view.Repro(run, c))}
-			item.Values = make([]int, len(e.Axes))
-			for i, name := range e.Axes {
-				item.Values[i] = indexes[i][view.Value(c, name)]
-			}
-			for _, s := range nights(c, 30) {
-				item.Nights = append(item.Nights, view.Status(s))
-			}
-			if c.Past != nil {
-				item.Trend = string(c.Past.Trend)
-			}
-			out.Cells = append(out.Cells, item)
-		}
-		d.Examples = append(d.Examples, out)
+		d.Examples = append(d.Examples, newExample(e, causesOf))
 	}
 	return d
 }
 
-func facts(c *record.Cell) [][2]string {
-	facts := [][2]string{}
-	add := func(name string, texts ...string) {
-		if s := strings.TrimSpace(strings.Join(text.Lines(texts...), "\n")); s != "" {
-			facts = append(facts, [2]string{name, s})
+// legendName is a cause's title, or where that does not tell it from another, its test or its message.
+func legendName(c cause, all []cause) string {
+	const length = 48
+	title := c.Title()
+	if !slices.ContainsFunc(all, func(other cause) bool { return other.Key != c.Key && other.Title() == title }) {
+		return line(title)
+	}
+	return text.Clip(text.Line(cmp.Or(c.Failure.Test, c.Failure.Cause)), length)
+}
+
+func aliasesOf(c cause) []string {
+	keys := []string{}
+	for _, signature := range slices.Concat([]string{c.Failure.Signature}, view.First(c.Failure.Aliases, maxListed)) {
+		keys = append(keys, keyOf(signature))
+	}
+	return keys
+}
+
+func newExample(e view.Example, causesOf map[string][]int) example {
+	const shownRuns = 7
+	out := example{Name: line(e.Name), Axes: []axis{}}
+	indexes := make([]map[string]int, len(e.Axes))
+	for i, name := range e.Axes {
+		a := axis{Name: line(name)}
+		indexes[i] = map[string]int{}
+		for at, value := range e.Values(name) {
+			indexes[i][value] = at
+			a.Values = append(a.Values, text.Clip(text.Line(value), maxValue))
 		}
+		out.Axes = append(out.Axes, a)
 	}
-	add("reason", c.Reason)
-	if len(c.Failures) > 1 || c.Failure != nil && c.Failure.InTest {
-		add("failures", view.FailureLines(c.AllFailures(), view.Unlisted(c), 50)...)
-	} else if c.Failure != nil {
-		add(text.Line(string(c.Failure.Kind)), c.Failure.Cause)
-	}
-	add("warnings", c.Warnings...)
-	if t := c.Tests; t != nil {
-		add("tests", fmt.Sprintf("%d run, %d failed, %d skipped", t.Run, t.Failed, t.Skipped))
-	}
-	if c.Seconds > 0 {
-		add("took", view.Seconds(c.Seconds)+", "+view.Count(max(1, c.Attempts), "attempt"))
-	}
-	if e := c.Env; e != nil {
-		ran := append([]string{e.Engine, e.OS, e.Image, view.Short(e.Digest), e.Driver}, e.GPUs...)
-		add("ran on", strings.Join(strings.Fields(strings.Join(ran, " ")), " "))
-	}
-	if c.Past != nil {
-		add("last green", c.Past.LastGreen)
-		var changes []string
-		for _, change := range view.First(c.Past.Changes, 50) {
-			changes = append(changes, view.Change(change))
+	for _, c := range e.Cells {
+		item := cell{Key: keyOf(c.ID), Values: []int{}, Status: view.Status(c.Status), Causes: causesOf[c.ID], record: c}
+		for i, name := range e.Axes {
+			item.Values = append(item.Values, indexes[i][view.Value(c, name)])
 		}
-		add("changed since", changes...)
+		recent := nights(c, shownRuns+1)
+		for _, s := range recent[:len(recent)-1] {
+			item.Before += view.Mark(s)
+		}
+		out.Cells = append(out.Cells, item)
 	}
-	add("log", c.Log)
-	add("artifacts", view.First(c.Artifacts, 50)...)
-	return facts
+	return out
 }

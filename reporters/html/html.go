@@ -1,128 +1,100 @@
 // Package html writes a run as one page that needs no other file and no network.
 //
-// The causes and bisects are plain HTML, and can be read with scripts turned off. The grid is drawn by the page's
-// script from data in the page, so that the reader can choose its axes. The script builds text nodes only, and
+// The summary, the causes and the bisects are plain HTML, and can be read with scripts turned off. The page's script
+// draws the grid, and a cell's or a probe's details with its log, from data in the page. It builds text nodes only, and
 // the page's content security policy allows no other script.
+//
+// A page of 2,000 cells stays under maxPage. It is first written without logs, at the highest level of detail that
+// fits in maxWithoutLogs. The logs then get what is left.
 package html
 
 import (
+	"bytes"
 	"crypto/sha256"
-	_ "embed"
+	"embed"
 	"encoding/base64"
 	"fmt"
 	"html/template"
 	"io"
-	"strings"
+	"io/fs"
 
 	"faultline/internal/record"
-	"faultline/reporters/internal/text"
 	"faultline/reporters/internal/view"
 )
 
-var (
-	//go:embed page.html
-	pageSource string
-	//go:embed page.css
-	style string
-	//go:embed page.js
-	script string
+// In bytes.
+const (
+	maxPage        = 4_800_000
+	maxWithoutLogs = 3_000_000
 )
 
-const maxListed = 12 // cells and changes of one cause; the grid has them all
+var (
+	//go:embed page.css
+	style string
+	//go:embed *.html script/*.js
+	sources embed.FS
 
-var page = template.Must(template.New("page").Funcs(template.FuncMap{
-	"line":     text.Line,
-	"lines":    func(s string) string { return strings.Join(text.Lines(s), "\n") },
-	"brief":    func(s string) string { return text.Clip(text.Line(s), 110) },
-	"mark":     view.Mark,
-	"status":   view.Status,
-	"short":    view.Short,
-	"count":    view.Count,
-	"label":    view.Label,
-	"repro":    view.Repro,
-	"effort":   view.Effort,
-	"versions": view.Lines,
-	"nights":   nights,
-	"excerpt":  excerpt,
-	"listed":   func(n int) int { return min(n, maxListed) },
-	"unlisted": func(n int) int { return max(0, n-maxListed) },
-}).Parse(pageSource))
+	script = joinScripts()
+	page   = template.Must(template.New("page.html").Funcs(helpers).ParseFS(sources, "*.html"))
+	policy = fmt.Sprintf("default-src 'none'; base-uri 'none'; img-src data:; style-src %s; script-src %s", digest(style), digest(script))
+)
 
-type model struct {
-	Run        *record.Run
-	Verdict    string
-	Holds      []string
-	Look       record.Status
-	Totals     string
-	About      []string
-	Counts     []count
-	Causes     []view.Cause
-	MoreCauses int
-	Moved      view.Movement
-	Bisects    []view.Answer
-	Untested   []view.Untested
-	Fixed      []*record.Cell
-	Data       data
-
-	Policy string
-	Style  template.CSS
-	Script template.JS
+// Options say where the run's files are.
+type Options struct {
+	// StateDir is what the paths of logs and artifacts are relative to. Without it the page only names them.
+	StateDir string
+	// PageDir is the folder that the page is written to, from which its links lead. The default is the working folder.
+	PageDir string
 }
 
-type count struct {
-	Status record.Status
-	N      int
-}
+// Write prints the page without logs.
+func Write(w io.Writer, run *record.Run) error { return WriteWith(w, run, Options{}) }
 
-// Write prints the page.
-func Write(w io.Writer, run *record.Run) error {
-	m := model{
-		Run: run, Holds: view.Holds(run), Totals: view.Totals(run), About: view.About(run), Fixed: view.Fixed(run),
-		Style: template.CSS(style), Script: template.JS(script),
-		Policy: fmt.Sprintf("default-src 'none'; base-uri 'none'; img-src data:; style-src %s; script-src %s", digest(style), digest(script)),
+// WriteWith prints the page, with as much of the run's logs and crash files as there is room for, and links to them.
+func WriteWith(w io.Writer, run *record.Run, o Options) error {
+	files := openFiles(o)
+	defer files.close()
+	m, size, err := fit(run, files)
+	if err != nil {
+		return err
 	}
-	m.Verdict, m.Look = view.Verdict(run)
-	m.Causes, m.Bisects = view.Causes(run)
-	m.Untested = view.Reasons(run, m.Causes)
-	m.MoreCauses = max(0, len(m.Causes)-view.MaxCauses)
-	m.Causes = view.First(m.Causes, view.MaxCauses)
-	m.Moved = view.Movements(run)
-	m.Data = newData(run, m.Causes)
-	n := run.Count()
-	for _, s := range allStatuses() {
-		if n[s] > 0 {
-			m.Counts = append(m.Counts, count{s, n[s]})
-		}
-	}
+	m.Data.Texts = embedTexts(run, m.Causes, files, maxPage-size)
 	return page.Execute(w, m)
 }
 
-func allStatuses() []record.Status { return append(append([]record.Status{}, record.Statuses...), "") }
+// fit returns the most detailed page that leaves room for logs, and its size.
+func fit(run *record.Run, files *files) (m *model, size int, err error) {
+	causes, others := view.Causes(run)
+	sortForReading(causes)
+	for _, limit := range levels {
+		m = newModel(run, causes, others, files, limit)
+		if !m.addDetails(files) {
+			continue
+		}
+		var text bytes.Buffer
+		if err := page.Execute(&text, m); err != nil {
+			return nil, 0, err
+		}
+		size = text.Len()
+		if size <= maxWithoutLogs {
+			break
+		}
+	}
+	return m, size, nil
+}
+
+// joinScripts makes one script of the files, which share their names. They are in alphabetical order, so start.js is last.
+func joinScripts() string {
+	joined := "\"use strict\";\n"
+	names, _ := fs.Glob(sources, "script/*.js") // the pattern is valid
+	for _, name := range names {
+		text, _ := sources.ReadFile(name) // it is embedded
+		joined += string(text)
+	}
+	return joined
+}
 
 func digest(source string) string {
 	sum := sha256.Sum256([]byte(source))
 	return "'sha256-" + base64.StdEncoding.EncodeToString(sum[:]) + "'"
-}
-
-// nights lists a cell's recent results, ending with this one.
-func nights(c *record.Cell, n int) []record.Status {
-	var recent []record.Status
-	if c.Past != nil {
-		recent = c.Past.Recent[max(0, len(c.Past.Recent)-n+1):]
-	}
-	return append(recent[:len(recent):len(recent)], c.Status)
-}
-
-type logLine struct {
-	Text  string
-	Cause bool
-}
-
-func excerpt(f record.Failure) []logLine {
-	var lines []logLine
-	cause := strings.TrimSpace(text.Line(f.Cause))
-	for _, line := range text.Lines(f.Excerpt...) {
-		lines = append(lines, logLine{line, cause != "" && strings.Contains(line, cause)})
-	}
-	return lines
 }

@@ -1,143 +1,211 @@
 package html
 
 import (
-	"bytes"
-	"context"
+	"compress/zlib"
+	"encoding/base64"
 	"encoding/json"
 	"fmt"
 	"io"
-	"net/http"
-	"net/http/httptest"
+	"maps"
 	"os"
-	"os/exec"
+	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
-	"time"
 
-	"github.com/google/go-cmp/cmp"
+	"pgregory.net/rapid"
 
 	"faultline/internal/record"
 	"faultline/reporters/internal/sample"
 	"faultline/reporters/internal/view"
 )
 
-func render(t *testing.T, run *record.Run) []byte {
+func dataOf(t *testing.T, page string) (d data) {
 	t.Helper()
-	var page bytes.Buffer
-	if err := Write(&page, run); err != nil {
+	_, text, _ := strings.Cut(page, `id="data">`)
+	if err := json.NewDecoder(strings.NewReader(text)).Decode(&d); err != nil {
 		t.Fatal(err)
 	}
-	return page.Bytes()
+	return d
 }
 
-func chromium(t *testing.T) string {
+func unpack(t *testing.T, packed string) string {
 	t.Helper()
-	for _, name := range []string{"chromium", "chromium-browser", "google-chrome"} {
-		if path, err := exec.LookPath(name); err == nil {
-			return path
-		}
-	}
-	t.Skip("no chromium on PATH")
-	return ""
-}
-
-// browse has Chromium open testdata/drive.html, which uses each page as a reader would and posts what it saw.
-func browse(t *testing.T, dark bool, pages map[string][]byte) map[string]any {
-	t.Helper()
-	browser, seen := chromium(t), make(chan []byte, 1)
-	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		switch page, ok := pages[r.URL.Path]; {
-		case ok:
-			_, _ = w.Write(page)
-		case r.URL.Path == "/":
-			http.ServeFile(w, r, "testdata/drive.html")
-		case r.URL.Path == "/seen":
-			body, _ := io.ReadAll(r.Body)
-			seen <- body
-		default:
-			t.Errorf("a page fetched %s", r.URL)
-		}
-	}))
-	defer server.Close()
-
-	profile, err := os.MkdirTemp("", "chromium")
+	zip, err := zlib.NewReader(base64.NewDecoder(base64.RawURLEncoding, strings.NewReader(packed)))
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer os.RemoveAll(profile) // not t.TempDir: a dying browser may still write there
-	scheme := map[bool]int{true: 0, false: 1}[dark]
-	ctx, cancel := context.WithTimeout(t.Context(), 90*time.Second)
-	defer cancel()
-	cmd := exec.CommandContext(ctx, browser, "--headless", "--no-sandbox", "--disable-gpu", "--disable-dev-shm-usage",
-		"--disable-background-networking", "--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
-		"--remote-debugging-port=0", // keeps a headless browser open
-		"--user-data-dir="+profile, fmt.Sprint("--blink-settings=preferredColorScheme=", scheme), server.URL)
-	var stderr bytes.Buffer
-	cmd.Stderr, cmd.SysProcAttr, cmd.WaitDelay = &stderr, &syscall.SysProcAttr{Setpgid: true}, 5*time.Second
-	cmd.Env = append(os.Environ(), "TMPDIR="+profile, "DBUS_SYSTEM_BUS_ADDRESS=disabled:", "DBUS_SESSION_BUS_ADDRESS=disabled:")
-	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
-	ended := make(chan error, 1)
-	go func() { ended <- cmd.Run() }()
-
-	var got map[string]any
-	select {
-	case body := <-seen:
-		cancel()
-		<-ended
-		if err := json.Unmarshal(body, &got); err != nil {
-			t.Fatalf("%v: %s", err, body)
-		}
-	case err := <-ended:
-		t.Fatalf("chromium ended with no answer: %v\n%s", err, &stderr)
+	text, err := io.ReadAll(zip)
+	if err != nil {
+		t.Fatal(err)
 	}
-	return got
+	return string(text)
 }
 
-func TestInChromium(t *testing.T) {
-	pages := map[string][]byte{
-		"/night":  render(t, sample.Night()),
-		"/large":  render(t, sample.Large(2000)),
-		"/unruly": render(t, sample.Everywhere(sample.Unruly)),
-		"/bare":   render(t, &record.Run{Cells: []record.Cell{sample.Cell("solo", record.Passed)}}),
-		"/empty":  render(t, &record.Run{}),
+func panelsOf(t *testing.T, d data) map[string]panel {
+	t.Helper()
+	panels := map[string]panel{}
+	for _, packed := range d.Details {
+		if err := json.Unmarshal([]byte(unpack(t, packed)), &panels); err != nil {
+			t.Fatal(err)
+		}
 	}
-	for _, dark := range []bool{false, true} {
-		t.Run(fmt.Sprint("dark=", dark), func(t *testing.T) {
-			want := map[string]any{
-				"dark":                 dark,
-				"faint text":           "",
-				"columns":              "jdk|cccl 2.5.0|cccl 2.8.5 (latest)",
-				"first row":            "11|✓ passed|✗ failed✓!✓",
-				"columns after choice": "cccl|jdk 11|jdk 17|jdk 21",
-				"distinct marks":       7.0,
-				"causes":               "✗ jvm-crash in udf|~ test-failure in sql|△ test-failure in sql",
-				"marked in the log":    "#  SIGSEGV (0xb) at pc=0x0",
-				"line of versions":     "✓2.5.0|?2.6.0|✓2.6.1|✗✗2.7.0first bad|3 more|✗2.8.5",
-				"detail":               "udf os=debian12 jdk=11 cccl=2.8.5 (latest)|✓!✓✗|" + view.Repro(sample.Night(), &sample.Night().Cells[1]) + "|#cause-0",
-				"large: cells":         2000.0,
-				"large: axes":          "cccl cuda",
-				"large: failing only":  float64(sample.Large(2000).Count()[record.Failed]),
-				"large: one row each":  400.0,
-				"wider than a phone":   "",
-				"unruly: elements":     "script script",
-				"unruly: shown":        true,
-				"unruly: title":        true,
-				"bare":                 "✓ passed",
-				"empty":                "– Nothing to run",
-			}
-			if diff := cmp.Diff(want, browse(t, dark, pages)); diff != "" {
-				t.Errorf("(-want +got):\n%s", diff)
-			}
-		})
-	}
+	return panels
 }
 
 func TestFailuresNeedNoScript(t *testing.T) {
-	static, _, _ := strings.Cut(string(render(t, sample.Night())), "<script")
-	for _, want := range []string{"SIGSEGV (0xb)", "CCCL 2.7.0 is the first bad release", "faultline repro udf-debian12-11-2.8.5", "shard 2 left no result"} {
+	s := newSite(t)
+	static, _, _ := strings.Cut(s.render(s.night()), "<script")
+	for _, want := range []string{
+		"SIGSEGV (0xb)", "Sums.large", "CCCL 2.7.0 is the first bad release", "faultline repro " + crashCell + " --run r5",
+		"shard 2 left no result", `href="../state/runs/r5/` + crashCell + `.log"`,
+	} {
 		if !strings.Contains(static, want) {
 			t.Errorf("the page's HTML lacks %q", want)
 		}
+	}
+}
+
+func TestAPassWithFailuresSaysSo(t *testing.T) {
+	for _, c := range []struct {
+		status record.Status
+		trend  record.Trend
+		want   string
+		look   record.Status
+	}{
+		{record.Allowed, record.TrendNew, "Passed, with a new jvm-crash that is allowed", record.Allowed},
+		{record.Allowed, record.TrendBack, "Passed, with a new jvm-crash that is allowed", record.Allowed},
+		{record.Allowed, record.TrendOngoing, "Passed, with 1 allowed failure", record.Passed},
+		{record.Flaky, record.TrendFlaky, "Passed, with 1 flaky failure", record.Flaky},
+		{record.Failed, record.TrendNew, "Failed", record.Failed},
+	} {
+		cell := sample.Cell("udf", c.status)
+		cell.SetFailures([]record.Failure{{Kind: record.JVMCrash, Signature: "v2:a", Trend: c.trend, Allowed: c.status == record.Allowed}})
+		cell.Past = &record.Past{Trend: c.trend}
+		page := newSite(t).render(&record.Run{Cells: []record.Cell{cell}})
+		heading := fmt.Sprintf(`<h1><span class="tile %s" aria-hidden="true">%s</span> %s</h1>`, c.look, view.Mark(c.look), c.want)
+		if !strings.Contains(page, heading) || !strings.Contains(page, "<title>"+c.want) {
+			t.Errorf("a %s cell that is %s does not give %s", c.status, c.trend, heading)
+		}
+	}
+}
+
+func TestCausesWithOneCulpritShareAnEntry(t *testing.T) {
+	run := sample.Night()
+	second := run.Bisects[0]
+	second.Failure = &record.Failure{Kind: record.JVMCrash, Signature: "v1:second", Cause: "SIGBUS"}
+	run.Bisects = append(run.Bisects, second)
+	for _, i := range []int{1, 3, 5} {
+		run.Cells[i].SetFailures([]record.Failure{*run.Cells[i].Failure, *second.Failure})
+	}
+	top, _, _ := strings.Cut(newSite(t).render(run), `id="matrix"`)
+	if strings.Count(top, "is the first bad release") != 1 || !strings.Contains(top, "SIGBUS") {
+		t.Errorf("the top of the page is %s", top[strings.Index(top, "<body>"):])
+	}
+}
+
+func TestEveryProbeHasOneMark(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		versions := []string{"1.0", "1.1", "1.2", strings.Repeat("a", 40)}
+		b := &record.Bisect{Outcome: record.Found, Good: map[string]string{"a": "1.0"}, Bad: map[string]string{"a": "1.2"}}
+		for _, axis := range []string{"a", "b"}[:rapid.IntRange(0, 2).Draw(t, "culprits")] {
+			b.Culprits = append(b.Culprits, record.Culprit{Axis: axis, LastGood: "1.0", FirstBad: "1.1", Line: versions[:3]})
+		}
+		for range rapid.IntRange(0, 20).Draw(t, "probes") {
+			p := record.Probe{
+				Values: rapid.MapOf(rapid.SampledFrom([]string{"a", "b", "pypi:c"}), rapid.SampledFrom(versions)).Draw(t, "values"),
+				Result: rapid.SampledFrom([]record.ProbeResult{record.ProbeGood, record.ProbeBad, record.ProbeUntestable}).Draw(t, "result"),
+				Reused: rapid.Bool().Draw(t, "reused"),
+			}
+			b.Trail = append(b.Trail, p)
+			if !p.Reused {
+				b.Probes++
+			}
+		}
+		drawn := newBisect(view.NewAnswer(b))
+		marks := drawn.Elsewhere
+		for _, l := range drawn.Lines {
+			for _, s := range l.Stops {
+				marks = append(marks, s.Marks...)
+			}
+		}
+		counted := map[string]bool{}
+		for _, m := range marks {
+			if !m.Reused {
+				counted[m.Key] = true
+			}
+		}
+		if len(marks) != len(b.Trail) || len(counted) != b.Probes || drawn.Reused != len(b.Trail)-b.Probes {
+			t.Fatalf("%d probes, of a trail of %d, have the marks %+v", b.Probes, len(b.Trail), marks)
+		}
+	})
+}
+
+func TestOnlyLogsAndArtifactsAreReadOrLinked(t *testing.T) {
+	s := newSite(t)
+	state := s.options().StateDir
+	outside := s.put("../outside.log", "private")
+	s.put("cache/config", "private")
+	s.put("runs/r5/own.log", "from https://me:hunter2@index.example/")
+	for name, target := range map[string]string{"link.log": outside, "relative.log": "../../cache/config", "folder": s.dir} {
+		if err := os.Symlink(target, filepath.Join(state, "runs/r5", name)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if err := syscall.Mkfifo(filepath.Join(state, "runs/r5/pipe.log"), 0o666); err != nil {
+		t.Fatal(err)
+	}
+	run := &record.Run{Bisects: []record.Bisect{{}}}
+	for i, path := range []string{
+		"runs/r5/own.log", outside, "../outside.log", "runs/../../outside.log", "runs/../cache/config", "cache/config", "runs/r5/link.log",
+		"runs/r5/relative.log", "runs/r5/folder/outside.log", "runs/r5/pipe.log", "runs/r5", "runs", "javascript:void(0)", "//index.example/a",
+	} {
+		c := sample.Cell("a", record.Failed, fmt.Sprint("n=", i))
+		c.Failure = &record.Failure{Signature: c.ID}
+		c.Log = path
+		c.Artifacts = []string{path}
+		run.Cells = append(run.Cells, c)
+		run.Bisects[0].Trail = append(run.Bisects[0].Trail, record.Probe{Log: path})
+	}
+	d := dataOf(t, s.render(run))
+	if got := slices.Collect(maps.Keys(d.Texts)); !slices.Equal(got, []string{"runs/r5/own.log"}) {
+		t.Fatalf("the page holds %q", got)
+	}
+	if got := unpack(t, d.Texts["runs/r5/own.log"].Packed); got != "from https://me:***@index.example/" {
+		t.Errorf("the log reads %q", got)
+	}
+	for _, p := range panelsOf(t, d) {
+		for _, f := range p.Files {
+			if (f.Href != "") != (f.Path == "runs/r5/own.log") {
+				t.Errorf("%s has the link %q", f.Path, f.Href)
+			}
+		}
+	}
+}
+
+func TestTwoThousandFailingCellsFit(t *testing.T) {
+	for _, c := range []struct{ tests, packages, wantListed int }{{2, 20, 2}, {60, 200, 3}} {
+		t.Run(fmt.Sprint(c.tests, " tests and ", c.packages, " packages"), func(t *testing.T) {
+			t.Parallel()
+			s := newSite(t)
+			run := s.badNight(c.tests, c.packages)
+			page := s.render(run)
+			t.Logf("%d bytes", len(page))
+			if len(page) >= 5_000_000 {
+				t.Errorf("the page has %d bytes", len(page))
+			}
+			d := dataOf(t, page)
+			panels := panelsOf(t, d)
+			for _, cell := range run.Cells {
+				p := panels[cell.ID]
+				if len(p.Failures) < c.wantListed || len(p.Failures)+p.Unlisted != c.tests {
+					t.Fatalf("%s lists %d failures, and counts %d more", cell.ID, len(p.Failures), p.Unlisted)
+				}
+				if !strings.HasSuffix(unpack(t, d.Texts[cell.Log].Packed), "\nthe last line") || p.Files[0].Href == "" {
+					t.Fatalf("%s lacks the end of its log, or the link to it", cell.ID)
+				}
+			}
+		})
 	}
 }

@@ -125,6 +125,9 @@ func Effort(b *record.Bisect) string {
 	return strings.Join(parts, ", ")
 }
 
+// Remedy is the name of the fact that has a bisect's edit.
+const Remedy = "to go green"
+
 // Fact is a named detail.
 type Fact struct {
 	Name  string
@@ -165,7 +168,7 @@ func BisectFacts(b *record.Bisect) []Fact {
 	return facts(append(all,
 		Fact{Name: "last good", Text: advised.LastGoodCommand, Block: true, Command: true},
 		Fact{Name: "first bad", Text: advised.FirstBadCommand, Block: true, Command: true},
-		Fact{Name: "to go green", Text: advised.Remedy, Block: true})...)
+		Fact{Name: Remedy, Text: advised.Remedy, Block: true})...)
 }
 
 // culpritFacts describes a culprit, and then what is to blame inside it.

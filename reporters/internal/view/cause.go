@@ -112,6 +112,9 @@ func (c Cause) Title() string {
 	return fmt.Sprintf("%s in %s", c.Failure.Kind, strings.Join(examples, ", "))
 }
 
+// IsNew reports whether the run before did not have the cause.
+func (c Cause) IsNew() bool { return c.Trend == record.TrendNew || c.Trend == record.TrendBack }
+
 // Tags lists the cause's extent and age: "3 cells failed", "new".
 func (c Cause) Tags() []string {
 	n := map[record.Status]int{}
@@ -132,7 +135,7 @@ func (c Cause) Tags() []string {
 		}
 	case c.Trend == record.TrendFlaky && c.Status != record.Flaky:
 		tags = append(tags, "comes and goes")
-	case c.Trend == record.TrendNew, c.Trend == record.TrendBack:
+	case c.IsNew():
 		tags = append(tags, string(c.Trend))
 	}
 	return tags
@@ -140,6 +143,14 @@ func (c Cause) Tags() []string {
 
 // Facts lists what is known of the cause besides its line of the log, its changes and its cells.
 func (c Cause) Facts() []Fact {
+	tests := c.testFacts()
+	return c.factsWith(tests, tests == nil)
+}
+
+// FactsBesideTests is Facts for a report that lists the cause's Tests itself.
+func (c Cause) FactsBesideTests() []Fact { return c.factsWith(nil, !c.Failure.InTest) }
+
+func (c Cause) factsWith(tests []Fact, namesTest bool) []Fact {
 	var all []Fact
 	for i, condition := range c.Conditions {
 		name := "or when"
@@ -149,8 +160,7 @@ func (c Cause) Facts() []Fact {
 		all = append(all, Fact{Name: name, Text: condition})
 	}
 	first := c.Failure
-	tests := c.testFacts()
-	if tests != nil {
+	if !namesTest {
 		first.Test = ""
 	}
 	all = slices.Concat(all, FailureFacts(first), tests)

@@ -59,6 +59,15 @@ func (c Cause) testFacts() []Fact {
 
 // FailureLine spells one of a cell's failures: "S.sum: wrong sum (test-failure, new, allowed)".
 func FailureLine(f record.Failure) string {
+	line := fmt.Sprintf("%s (%s)", f.Cause, FailureTags(f))
+	if f.InTest {
+		return f.Test + ": " + line
+	}
+	return line
+}
+
+// FailureTags spells a failure's kind and standing: "test-failure, new, allowed".
+func FailureTags(f record.Failure) string {
 	tags := []string{string(f.Kind)}
 	if trend := string(f.Trend); trend != "" {
 		tags = append(tags, trend)
@@ -68,11 +77,7 @@ func FailureLine(f record.Failure) string {
 	if f.Allowed {
 		tags = append(tags, "allowed")
 	}
-	line := fmt.Sprintf("%s (%s)", f.Cause, strings.Join(tags, ", "))
-	if f.InTest {
-		return f.Test + ": " + line
-	}
-	return line
+	return strings.Join(tags, ", ")
 }
 
 // FailureLines spells at most n of the failures, and counts the rest.

@@ -21,7 +21,8 @@ type Stop struct {
 	Name     string
 	Gap      int // the length of the stretch
 	Probes   []record.ProbeResult
-	Boundary bool // the first bad one
+	Trail    []int // where each of Probes is in the bisect's trail
+	Boundary bool  // the first bad one
 }
 
 // ProbeMark is a probe's result as one character.
@@ -33,6 +34,13 @@ func ProbeMark(r record.ProbeResult) string {
 		return "✗"
 	}
 	return "?"
+}
+
+// with returns the stop with one more probe, which is at an index of the trail.
+func (s Stop) with(index int, p record.Probe) Stop {
+	s.Probes = append(s.Probes, p.Result)
+	s.Trail = append(s.Trail, index)
+	return s
 }
 
 // Marks spells a stop's probes: "✓✓✗", or "12✓ 3✗" when there are many.
@@ -71,17 +79,21 @@ func Lines(b *record.Bisect) []Line {
 	for _, c := range withCauses(First(b.Culprits, maxCulprits)) {
 		c = withBuilds(c)
 		releases := releases(c)
-		probes := map[string][]record.ProbeResult{}
+		probes := map[string]Stop{}
 		var commits []string
-		for _, p := range ownLevel(b.Trail, c) {
+		isOwnLevel := ownLevel(b.Trail, c)
+		for i, p := range b.Trail {
 			name, ok := p.Values[c.Axis]
-			if !ok || explainedByAnother(b, c, p) || isOfOtherPackages(b, c, p) {
+			if !ok || !isOwnLevel(p) {
 				continue
 			}
-			if probes[name] == nil && !slices.Contains(releases, name) && Short(name) != name {
+			if explainedByAnother(b, c, p) || isOfOtherPackages(b, c, p) {
+				continue
+			}
+			if probes[name].Probes == nil && !slices.Contains(releases, name) && Short(name) != name {
 				commits = append(commits, name)
 			}
-			probes[name] = append(probes[name], p.Result)
+			probes[name] = probes[name].with(i, p)
 		}
 		sortBySide(commits, probes, c)
 		if isPin(c) && len(releases) == 2 { // its two ends are commits too
@@ -103,9 +115,9 @@ func Lines(b *record.Bisect) []Line {
 }
 
 // sortBySide puts commits in order only by what they showed, since history is a graph.
-func sortBySide(commits []string, probes map[string][]record.ProbeResult, c record.Culprit) {
+func sortBySide(commits []string, probes map[string]Stop, c record.Culprit) {
 	side := func(name string) int {
-		rank := 2 * Severity(Stop{Probes: probes[name]}.Status())
+		rank := 2 * Severity(probes[name].Status())
 		if name == c.Commit && !c.Fix {
 			rank--
 		}
@@ -122,14 +134,14 @@ func withCauses(culprits []record.Culprit) (all []record.Culprit) {
 	return all
 }
 
-// ownLevel leaves out the probes that held more or less than those in which a pin was searched.
-func ownLevel(trail []record.Probe, c record.Culprit) []record.Probe {
+// ownLevel returns a test that fails the probes that held more or less than those in which a pin was searched.
+func ownLevel(trail []record.Probe, c record.Culprit) func(record.Probe) bool {
 	first := slices.IndexFunc(trail, func(p record.Probe) bool { return p.Values[c.Axis] == c.FirstBad })
 	if c.Kind != record.PinChange || first < 0 {
-		return trail
+		return func(record.Probe) bool { return true }
 	}
 	anyValue := func(_, _ string) bool { return true }
-	return slices.DeleteFunc(slices.Clone(trail), func(p record.Probe) bool { return !maps.EqualFunc(p.Values, trail[first].Values, anyValue) })
+	return func(p record.Probe) bool { return maps.EqualFunc(p.Values, trail[first].Values, anyValue) }
 }
 
 // withBuilds names the first bad release of a conda package as its probes do.
@@ -178,11 +190,11 @@ func goodSide(c record.Culprit, name string) bool {
 	return Short(name) != name || (version.Compare(name, c.LastGood) <= 0) != c.Fix
 }
 
-func stops(names []string, probes map[string][]record.ProbeResult, firstBad []string, certain bool) []Stop {
+func stops(names []string, probes map[string]Stop, firstBad []string, certain bool) []Stop {
 	var stops []Stop
 	for i, name := range names {
 		idle := func(i int) bool {
-			return i > 0 && i < len(names)-1 && probes[names[i]] == nil && !slices.Contains(firstBad, names[i])
+			return i > 0 && i < len(names)-1 && probes[names[i]].Probes == nil && !slices.Contains(firstBad, names[i])
 		}
 		switch {
 		case idle(i) && idle(i-1):
@@ -190,7 +202,10 @@ func stops(names []string, probes map[string][]record.ProbeResult, firstBad []st
 		case idle(i) && idle(i+1):
 			stops = append(stops, Stop{Gap: 1})
 		default:
-			stops = append(stops, Stop{Name: Short(name), Probes: probes[name], Boundary: certain && slices.Contains(firstBad, name)})
+			stop := probes[name]
+			stop.Name = Short(name)
+			stop.Boundary = certain && slices.Contains(firstBad, name)
+			stops = append(stops, stop)
 		}
 	}
 	return stops
@@ -198,9 +213,9 @@ func stops(names []string, probes map[string][]record.ProbeResult, firstBad []st
 
 func end(b *record.Bisect, name string, values map[string]string) Stop {
 	s := Stop{Name: name}
-	for _, p := range b.Trail {
+	for i, p := range b.Trail {
 		if maps.Equal(p.Values, values) {
-			s.Probes = append(s.Probes, p.Result)
+			s = s.with(i, p)
 		}
 	}
 	return s
