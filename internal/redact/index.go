@@ -72,7 +72,10 @@ func (n *node) mayContinue(b byte) bool {
 	if n.complete || n.child(b) != nil {
 		return true
 	}
-	return isIntroducer(rune(b)) || b == '+' || n.skips(rune(b))
+	if b == '+' || b == escape {
+		return true
+	}
+	return isIntroducer(rune(b)) || n.skips(rune(b))
 }
 
 // skips reports whether an encoder may have put the character after n.

@@ -34,6 +34,7 @@ func (m *matcher) longest(text []byte, start int) (end int, undecided bool) {
 	m.attempts = append(m.attempts[:0], attempt{node: &m.index.root, at: start})
 	for len(m.attempts) > 0 {
 		at := m.takeEarliest()
+		m.skipColour(at)
 		for _, r := range m.reader.readingsAt(at) {
 			for _, a := range m.current {
 				m.advance(a, r)

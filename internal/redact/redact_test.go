@@ -49,3 +49,21 @@ func TestCutsChangeNothing(t *testing.T) {
 		}
 	})
 }
+
+func TestColoursInsideASecret(t *testing.T) {
+	for text, want := range map[string]string{
+		"a h\x1b[1munter2\x1b[0m\x1b[38;2;1;2;3m-\x1b[Khunter2 b": "a *** b",
+		"\x1b[31mhunter2-hunter2\x1b[0m":                          "\x1b[31m***\x1b[0m",
+		"hunter2\x1b[0m alone, hunter2\x1b[":                      "hunter2\x1b[0m alone, hunter2\x1b[",
+	} {
+		var out strings.Builder
+		w := New("hunter2-hunter2").Writer(&out)
+		for i := range len(text) {
+			_, _ = w.Write([]byte{text[i]})
+		}
+		_ = w.Close()
+		if out.String() != want {
+			t.Errorf("%q became %q, want %q", text, out.String(), want)
+		}
+	}
+}
