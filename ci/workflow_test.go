@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -99,9 +100,13 @@ examples:
 	c.expect("the older LFS file", strings.Contains(logs, "3 rows"), "true")
 	packages, _ := filepath.Glob(filepath.Join(c.store, "caches/*/*/state/bisects/*/*.packages.json"))
 	c.expect("the probes' packages are in the history", len(packages) > 1, "true")
-	for _, name := range []string{"report.html", "report.xml"} {
-		read(t, c.inReport(name))
+	read(t, c.inReport("report.xml"))
+	links := linkedFiles(t, c.inReport("report.html"))
+	for _, path := range []string{run.Cells[0].Log, run.Cells[1].Log, run.Cells[0].Artifacts[0], run.Bisects[0].Trail[len(run.Bisects[0].Trail)-1].Log} {
+		c.expect("the page links to "+path, slices.Contains(links, path), "true")
 	}
+	page := unpackedPage(t, c.inReport("report.html"))
+	c.expect("the page has a probe's log", strings.Contains(page, "lib 3.0 with ***"), "true")
 
 	// A pull request stays on the last green versions, and so passes while the nightly is red.
 	run = c.pullRequest(pull(githubtest.Repository, "synchronize", ""))
@@ -121,7 +126,7 @@ examples:
 			t.Errorf("the cache has %s", name)
 		}
 	}
-	texts := []string{c.api.Issues[0].Body}
+	texts := []string{c.api.Issues[0].Body, page}
 	for _, path := range c.stored(".") {
 		texts = append(texts, read(t, path))
 	}

@@ -38,8 +38,7 @@ type tier struct {
 // embedTexts returns the ends of logs and the starts of crash files, by file.Path, in at most room bytes of JSON.
 func embedTexts(run *record.Run, causes []cause, files *files, room int) map[string]embedded {
 	texts := map[string]embedded{}
-	tiers := tiersOf(run, causes, room)
-	for _, t := range tiers {
+	for _, t := range tiersOf(run, causes, files, room) {
 		paths := slices.DeleteFunc(t.paths, func(stored string) bool { return files.describe("", stored).Href == "" })
 		left := min(room, t.maxRoom)
 		for i, stored := range paths {
@@ -60,17 +59,17 @@ func embedTexts(run *record.Run, causes []cause, files *files, room int) map[str
 
 // tiersOf ranks the run's files: one cell of each cause, the probes, the other cells that did not pass, and the rest.
 // The first two leave room for the third.
-func tiersOf(run *record.Run, causes []cause, room int) []tier {
+func tiersOf(run *record.Run, causes []cause, files *files, room int) []tier {
 	first := tier{maxText: 256 << 10, maxRoom: room / 3}
 	probes := tier{maxText: 32 << 10, maxRoom: room / 4}
 	troubled := tier{maxText: 64 << 10, maxRoom: room}
 	passed := tier{maxText: 8 << 10, maxRoom: maxPassedRoom}
 	for _, c := range causes {
-		first.paths = append(first.paths, textFilesOf(c.Cells[0])...)
+		first.paths = append(first.paths, textFiles(c.Cells[0].Log, c.Cells[0].Artifacts)...)
 	}
 	for _, b := range run.Bisects {
 		for _, p := range b.Trail {
-			probes.paths = append(probes.paths, p.Log)
+			probes.paths = append(probes.paths, textFiles(p.Log, files.artifactsBeside(p.Log))...)
 		}
 	}
 	for i := range run.Cells {
@@ -78,7 +77,7 @@ func tiersOf(run *record.Run, causes []cause, room int) []tier {
 		if c.Status == record.Passed {
 			passed.paths = append(passed.paths, c.Log)
 		} else {
-			troubled.paths = append(troubled.paths, textFilesOf(c)...)
+			troubled.paths = append(troubled.paths, textFiles(c.Log, c.Artifacts)...)
 		}
 	}
 	// A probe that was reused has a cell's log, which should get a cell's room.
@@ -90,9 +89,10 @@ func tiersOf(run *record.Run, causes []cause, room int) []tier {
 	return []tier{first, probes, troubled, passed}
 }
 
-func textFilesOf(c *record.Cell) []string {
-	crashes := slices.DeleteFunc(firstArtifacts(c.Artifacts, maxCrashFiles), func(stored string) bool { return !isCrashFile(stored) })
-	return append([]string{c.Log}, crashes...)
+// textFiles returns a log, and the crash files among artifacts.
+func textFiles(log string, artifacts []string) []string {
+	crashes := slices.DeleteFunc(firstArtifacts(artifacts, maxCrashFiles), func(stored string) bool { return !isCrashFile(stored) })
+	return append([]string{log}, crashes...)
 }
 
 // embedWithin returns as much of a file as fits in room, and the bytes that it takes. They are 0 if nothing fits.

@@ -117,6 +117,30 @@ func (f *files) ofCell(log string, artifacts []string, limit int) []file {
 	return all
 }
 
+// artifactsBeside finds the artifacts of a probe, of which the record has only the log: FOLDER/logs/CELL.log goes with
+// FOLDER/artifacts/CELL/.
+func (f *files) artifactsBeside(log string) (artifacts []string) {
+	const maxVisited = 500
+	root, name, _, err := f.locate(log)
+	if err != nil {
+		return nil
+	}
+	top := strings.TrimSuffix(log, name)
+	folder := path.Join(path.Dir(path.Dir(name)), "artifacts", strings.TrimSuffix(path.Base(name), ".log"))
+	visited := 0
+	_ = fs.WalkDir(root.FS(), folder, func(name string, entry fs.DirEntry, err error) error {
+		visited++
+		if err != nil || visited > maxVisited {
+			return fs.SkipAll // most probes have none
+		}
+		if entry.Type().IsRegular() {
+			artifacts = append(artifacts, top+name)
+		}
+		return nil
+	})
+	return artifacts
+}
+
 func firstArtifacts(artifacts []string, limit int) []string {
 	var crashes, others []string
 	for _, stored := range artifacts {

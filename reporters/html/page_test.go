@@ -99,6 +99,8 @@ func (r reader) opensProbes(on screen, page string) {
 	r.expect(`texts(".probe:not(.reused)").split("|").sort().join("")`, "?✓✓✓✗✗✗✗")
 	r.click(".boundary .probe")
 	r.sees("#panel-title, dialog .log", "Probe 3 of 8✗ bad", "built with 2.7.0")
+	r.click(".tab:nth-child(2)")
+	r.sees("dialog .log", "the probe's crash")
 	r.press(kb.Escape)
 	r.sees("dialog")
 	r.click(".probe.reused")

@@ -172,7 +172,7 @@ func (m *model) probePanels(b bisect, files *files) map[string]panel {
 			Title:   title,
 			Look:    view.Status(lookOf(probe.Result)),
 			Verdict: view.ProbeMark(probe.Result) + " " + line(string(probe.Result)),
-			Files:   files.ofCell(probe.Log, nil, 0),
+			Files:   files.ofCell(probe.Log, files.artifactsBeside(probe.Log), min(maxListed, m.limit.listed)),
 		}
 		if b.Failure != nil {
 			p.Sought = []string{line(b.Failure.Cause)}

@@ -75,6 +75,7 @@ func (s site) night() *record.Run {
 		b.Trail[i].Log = fmt.Sprintf("bisects/k/%d/logs/udf.log", i)
 		s.put(b.Trail[i].Log, "built with "+b.Trail[i].Values["cccl"])
 	}
+	s.put("bisects/k/2/artifacts/udf/hs_err_pid9.log", "the probe's crash")
 	b.Trail[1].Values["pypi:other"] = "1" // so that no line has it
 	b.Trail = append([]record.Probe{{Values: b.Trail[0].Values, Result: record.ProbeBad, Reused: true, Log: crashed.Log}}, b.Trail...)
 

@@ -68,5 +68,6 @@ function bringIntoView(cell, table) {
   const area = /** @type {HTMLElement} */ (table.parentElement);
   area.style.scrollPaddingLeft = `${(cell.closest("tr")?.querySelector("th")?.offsetWidth ?? 0) + GAP}px`;
   area.style.scrollPaddingTop = `${(table.tHead?.offsetHeight ?? 0) + GAP}px`;
+  area.scrollIntoView({block: "nearest"}); // with its column labels; it is never taller than the screen
   cell.scrollIntoView({block: "nearest", inline: "nearest"});
 }

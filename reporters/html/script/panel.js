@@ -9,20 +9,20 @@
  */
 async function drawPanel({kind, key, panel}, fileName) {
   const isProbe = kind === "probe";
-  const file = isProbe ? panel.files[0] : panel.files.find(each => each.name === fileName);
+  const file = panel.files.find(each => each.name === fileName) ?? (isProbe ? panel.files[0] : undefined);
   const head = el("div", {className: "bar"},
     el("h2", {id: "panel-title"}, panel.title, el("span", {className: `chip ${panel.look}`}, panel.verdict)),
     el("button", {type: "button", name: "close", onclick: leavePanel}, "Close"));
   const body = file ? await drawFile(file, panel) : [];
-  if (isProbe) return [head, el("dl", {}, factsOf(panel)), ...body];
 
   /** @type {(name: string, file?: StoredFile) => HTMLElement} */
   const tab = (name, of) => el("a", {
     className: "tab",
-    href: `#${new URLSearchParams(of ? {cell: key, file: of.name} : {cell: key})}`,
+    href: `#${new URLSearchParams(of ? {[kind]: key, file: of.name} : {[kind]: key})}`,
     ariaCurrent: String(of === file),
   }, name);
-  const tabs = el("nav", {className: "tabs"}, tab("details"), panel.files.map(each => tab(each.name, each)));
+  const tabs = el("nav", {className: "tabs"}, isProbe ? [] : tab("details"), panel.files.map(each => tab(each.name, each)));
+  if (isProbe) return [head, el("dl", {}, factsOf(panel)), tabs, ...body];
   return [head, tabs, ...(file ? body : [await drawDetails(panel)])];
 }
 
