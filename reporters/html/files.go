@@ -8,6 +8,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
@@ -150,7 +151,7 @@ func firstArtifacts(artifacts []string, limit int) []string {
 			others = append(others, stored)
 		}
 	}
-	all := append(crashes, others...)
+	all := slices.Concat(crashes, others)
 	return all[:min(limit, len(all))]
 }
 

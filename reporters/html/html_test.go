@@ -101,7 +101,7 @@ func TestCausesWithOneCulpritShareAnEntry(t *testing.T) {
 	}
 	top, _, _ := strings.Cut(newSite(t).render(run), `id="matrix"`)
 	if strings.Count(top, "is the first bad release") != 1 || !strings.Contains(top, "SIGBUS") {
-		t.Errorf("the top of the page is %s", top[strings.Index(top, "<body>"):])
+		t.Errorf("the top of the page is %s", top)
 	}
 }
 
