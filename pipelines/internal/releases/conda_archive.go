@@ -109,21 +109,12 @@ func openAt(ctx context.Context, address string, offset int64) (io.ReadCloser, e
 		_, _ = file.Seek(offset, io.SeekStart) // only a pipe cannot
 		return file, nil
 	}
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
+	response, err := request(ctx, address, func(r *http.Request) { r.Header.Set("Range", fmt.Sprintf("bytes=%d-", offset)) })
 	if err != nil {
 		return nil, err
 	}
-	request.Header.Set("Range", fmt.Sprintf("bytes=%d-", offset))
-	response, err := httpClient().Do(request)
-	if err != nil {
-		return nil, err
-	}
-	switch response.StatusCode {
-	case http.StatusPartialContent:
-	case http.StatusOK: // the server knows no ranges
+	if response.StatusCode == http.StatusOK { // the server knows no ranges
 		_, err = io.CopyN(io.Discard, response.Body, offset)
-	default:
-		err = fmt.Errorf("%s answered %s", address, response.Status)
 	}
 	if err != nil {
 		return nil, errors.Join(err, response.Body.Close())

@@ -2,9 +2,12 @@ package releases
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"net/http"
+	"net/url"
 	"os"
 	"strings"
 	"time"
@@ -17,13 +20,16 @@ const maxAnswer = 32 << 20
 // httpClient tries again after a 429, a server error or a broken connection.
 func httpClient() *http.Client {
 	c := retryablehttp.NewClient()
-	c.Logger, c.RetryMax, c.RetryWaitMin, c.ErrorHandler = nil, 2, 250*time.Millisecond, retryablehttp.PassthroughErrorHandler
+	c.Logger = nil
+	c.RetryMax = 2
+	c.RetryWaitMin = 250 * time.Millisecond
+	c.ErrorHandler = retryablehttp.PassthroughErrorHandler
 	return c.StandardClient()
 }
 
 // get reads an http, https or file URL. A folder reads as the names in it.
-func get(ctx context.Context, url string) ([]byte, error) {
-	if path, local := strings.CutPrefix(url, "file://"); local {
+func get(ctx context.Context, address string) ([]byte, error) {
+	if path, local := strings.CutPrefix(address, "file://"); local {
 		entries, err := os.ReadDir(path)
 		if err != nil {
 			return os.ReadFile(path)
@@ -34,17 +40,62 @@ func get(ctx context.Context, url string) ([]byte, error) {
 		}
 		return names, nil
 	}
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, url, nil)
+	response, err := request(ctx, address, func(*http.Request) {})
 	if err != nil {
 		return nil, err
 	}
-	response, err := httpClient().Do(request)
+	return readAnswer(response.Body)
+}
+
+// request makes a GET request, once prepare has added its headers. Any answer but the file or a part of it is a
+// statusError. No error has the URL's password or query, which may hold a token.
+func request(ctx context.Context, address string, prepare func(*http.Request)) (*http.Response, error) {
+	r, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
 	if err != nil {
-		return nil, err
+		return nil, withoutURL(err)
 	}
-	defer response.Body.Close()
-	if response.StatusCode != http.StatusOK {
-		return nil, fmt.Errorf("%s answered %s", url, response.Status)
+	prepare(r)
+	response, err := httpClient().Do(r)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", withoutSecrets(r.URL), withoutURL(err))
 	}
-	return io.ReadAll(io.LimitReader(response.Body, maxAnswer))
+	if response.StatusCode != http.StatusOK && response.StatusCode != http.StatusPartialContent {
+		response.Body.Close()
+		return nil, statusError{withoutSecrets(r.URL), response.StatusCode}
+	}
+	return response, nil
+}
+
+func readAnswer(content io.ReadCloser) ([]byte, error) {
+	defer content.Close()
+	return io.ReadAll(io.LimitReader(content, maxAnswer))
+}
+
+func withoutURL(err error) error {
+	if failed, ok := errors.AsType[*url.Error](err); ok {
+		return failed.Err
+	}
+	return err
+}
+
+func withoutSecrets(link *url.URL) string {
+	return (&url.URL{Scheme: link.Scheme, Host: link.Host, Path: link.Path}).String()
+}
+
+// statusError is a server's answer other than a file.
+type statusError struct {
+	url  string
+	code int
+}
+
+func (e statusError) Error() string {
+	return fmt.Sprintf("%s answered %d %s", e.url, e.code, http.StatusText(e.code))
+}
+
+// Is lets a caller treat a server as it does a folder.
+func (e statusError) Is(target error) bool {
+	if e.code == http.StatusNotFound || e.code == http.StatusGone {
+		return target == fs.ErrNotExist
+	}
+	return e.code == http.StatusForbidden && target == fs.ErrPermission
 }

@@ -114,8 +114,7 @@ func (r mavenRepositories) read(ctx context.Context, repository, path string) ([
 	if err != nil {
 		return nil, err
 	}
-	defer content.Close()
-	return io.ReadAll(io.LimitReader(content, maxAnswer))
+	return readAnswer(content)
 }
 
 func (r mavenRepositories) open(ctx context.Context, repository, path string) (io.ReadCloser, error) {
@@ -123,32 +122,9 @@ func (r mavenRepositories) open(ctx context.Context, repository, path string) (i
 	if file, isLocal := strings.CutPrefix(url, "file://"); isLocal {
 		return os.Open(file)
 	}
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, url, nil)
+	response, err := request(ctx, url, func(request *http.Request) { r.settings.authorize(request, repository) })
 	if err != nil {
 		return nil, err
-	}
-	r.settings.authorize(request, repository)
-	response, err := httpClient().Do(request)
-	if err != nil {
-		return nil, err
-	}
-	if response.StatusCode != http.StatusOK {
-		response.Body.Close()
-		return nil, statusError{url, response.StatusCode}
 	}
 	return response.Body, nil
-}
-
-// statusError is a server's answer other than a file.
-type statusError struct {
-	url  string
-	code int
-}
-
-func (e statusError) Error() string {
-	return fmt.Sprintf("%s answered %d %s", e.url, e.code, http.StatusText(e.code))
-}
-
-func (e statusError) Is(target error) bool {
-	return target == fs.ErrNotExist && (e.code == http.StatusNotFound || e.code == http.StatusGone)
 }

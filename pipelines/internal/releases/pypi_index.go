@@ -7,7 +7,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"net/http"
 	"net/url"
@@ -186,37 +185,21 @@ func getPython(ctx context.Context, env environ.Env, link *url.URL) ([]byte, *ur
 		text, err := os.ReadFile(link.Path)
 		return text, link, err
 	}
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, withoutUser(link).String(), nil)
+	response, err := request(ctx, withoutUser(link).String(), func(r *http.Request) {
+		r.Header.Set("Accept", "application/vnd.pypi.simple.v1+json, text/html;q=0.5, */*;q=0.1")
+		if user := cmp.Or(link.User, netrcUser(env, link.Hostname())); user != nil {
+			password, _ := user.Password()
+			r.SetBasicAuth(user.Username(), password)
+		}
+	})
 	if err != nil {
 		return nil, nil, err
-	}
-	request.Header.Set("Accept", "application/vnd.pypi.simple.v1+json, text/html;q=0.5, */*;q=0.1")
-	if user := cmp.Or(link.User, netrcUser(env, link.Hostname())); user != nil {
-		password, _ := user.Password()
-		request.SetBasicAuth(user.Username(), password)
-	}
-	response, err := httpClient().Do(request)
-	if failed := (*url.Error)(nil); errors.As(err, &failed) {
-		err = failed.Err // without the URL, whose query may have a token
-	}
-	if err != nil {
-		return nil, nil, fmt.Errorf("%s: %w", withoutSecrets(link), err)
-	}
-	defer response.Body.Close()
-	switch response.StatusCode {
-	case http.StatusOK:
-	case http.StatusNotFound, http.StatusGone:
-		return nil, nil, fs.ErrNotExist
-	case http.StatusForbidden:
-		return nil, nil, fmt.Errorf("%s: %w", withoutSecrets(link), fs.ErrPermission)
-	default:
-		return nil, nil, fmt.Errorf("%s answered %s", withoutSecrets(link), response.Status)
 	}
 	base := withoutUser(response.Request.URL)
 	if base.Host == link.Host {
 		base.User = link.User
 	}
-	text, err := io.ReadAll(io.LimitReader(response.Body, maxAnswer))
+	text, err := readAnswer(response.Body)
 	return text, base, err
 }
 
@@ -236,8 +219,4 @@ func withoutUser(link *url.URL) *url.URL {
 	plain := *link
 	plain.User = nil
 	return &plain
-}
-
-func withoutSecrets(link *url.URL) string {
-	return (&url.URL{Scheme: link.Scheme, Host: link.Host, Path: link.Path}).String()
 }
