@@ -21,9 +21,17 @@ type initOptions struct {
 }
 
 type initResult struct {
-	From    string   `json:"from"`
-	Written []string `json:"written"`
-	Notes   []string `json:"notes"`
+	From     string        `json:"from"` // of the first example
+	Examples []initExample `json:"examples"`
+	Written  []string      `json:"written"`
+	Notes    []string      `json:"notes"`
+	Untested []string      `json:"untested"`
+	Floating []string      `json:"floating"`
+}
+
+type initExample struct {
+	Name string `json:"name"`
+	From string `json:"from"`
 }
 
 func (p *program) initCommand() *cobra.Command {
@@ -31,8 +39,10 @@ func (p *program) initCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "init",
 		Short: "Write a first matrix file and workflow from the project's build file",
-		Long: `Write a first matrix file and GitHub workflow from a pom.xml, build.sbt, CMakeLists.txt or Dockerfile.
+		Long: `Write a first matrix file and GitHub workflow from a Maven, sbt, Gradle, CMake or Python build, a conda
+environment file or a Dockerfile. In a repository of examples, each project below gets an example.
 
+It lists what the file does not test, and the SNAPSHOTs and branches that float.
 No file is ever overwritten.`,
 		Example: `  faultline init
   faultline init --from docker/Dockerfile.test
@@ -40,7 +50,7 @@ No file is ever overwritten.`,
 		Args: cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error { return p.initProject(o) },
 	}
-	cmd.Flags().StringVar(&o.from, "from", "", "the build `FILE` (default the first of those beside the matrix file)")
+	cmd.Flags().StringVar(&o.from, "from", "", "the build `FILE` (default the likeliest beside the matrix file, or else those below)")
 	cmd.Flags().StringVar(&o.source, "source", scaffold.NoSource, "the repository that holds Faultline, for the workflow, as `OWNER/NAME@REF`")
 	cmd.Flags().BoolVar(&o.noWorkflow, "no-workflow", false, "write only the matrix file")
 	return cmd
@@ -67,7 +77,7 @@ func (p *program) initProject(o *initOptions) error {
 	if err := create(p.file, project.Matrix()); err != nil {
 		return usage(err)
 	}
-	result := initResult{project.From, []string{p.file}, append([]string{}, project.Notes...)}
+	result := newInitResult(project, p.file)
 	if !o.noWorkflow {
 		up, _ := filepath.Rel(filepath.Dir(file), top)
 		path := filepath.Join(filepath.Dir(p.file), up, ".github", "workflows", "faultline.yml")
@@ -84,15 +94,47 @@ func (p *program) initProject(o *initOptions) error {
 		}
 	}
 	return p.print(result, func(w io.Writer, _ terminal.Options) error {
-		text := fmt.Sprintf("Wrote %s from %s.\n", strings.Join(result.Written, " and "), result.From)
-		for _, note := range result.Notes {
-			text += "  note: " + note + "\n"
-		}
-		text += fmt.Sprintf("\nNext:\n  %[1]s doctor              what this machine lacks\n"+
-			"  %[1]s run                 the versions that the project builds with\n  %[1]s run --profile pr    their neighbours too", p.command())
-		_, err := fmt.Fprintln(w, terminal.Safe(text))
+		_, err := fmt.Fprintln(w, terminal.Safe(result.text(p.command())))
 		return err
 	})
+}
+
+// newInitResult copies the lists, so that JSON has [] for an empty one.
+func newInitResult(project *scaffold.Project, file string) initResult {
+	result := initResult{
+		From:     project.Examples[0].From,
+		Written:  []string{file},
+		Notes:    append([]string{}, project.Notes...),
+		Untested: append([]string{}, project.Untested...),
+		Floating: append([]string{}, project.Floating...),
+	}
+	for _, e := range project.Examples {
+		result.Examples = append(result.Examples, initExample{e.Name, e.From})
+	}
+	return result
+}
+
+func (r initResult) text(command string) string {
+	text := "Wrote " + strings.Join(r.Written, " and ")
+	if len(r.Examples) == 1 {
+		text += " from " + r.From + ".\n"
+	} else {
+		text += fmt.Sprintf(" with %d examples:\n", len(r.Examples))
+		for _, e := range r.Examples {
+			text += "  " + e.Name + ", from " + e.From + "\n"
+		}
+	}
+	for _, note := range r.Notes {
+		text += "  note: " + note + "\n"
+	}
+	if len(r.Untested) > 0 {
+		text += "\nThe file does not test:\n  - " + strings.Join(r.Untested, "\n  - ") + "\n"
+	}
+	if len(r.Floating) > 0 {
+		text += "\nThese float, so they can break a night with no commit here:\n  - " + strings.Join(r.Floating, "\n  - ") + "\n"
+	}
+	return text + fmt.Sprintf("\nNext:\n  %[1]s doctor              what this machine lacks\n"+
+		"  %[1]s run                 the versions that the project builds with\n  %[1]s run --profile pr    their neighbours too", command)
 }
 
 func readProject(dir, from string) (*scaffold.Project, error) {
@@ -105,13 +147,9 @@ func readProject(dir, from string) (*scaffold.Project, error) {
 		}
 		return scaffold.Read(root, inside, filepath.Base(dir))
 	}
-	found := scaffold.Find(root)
-	if len(found) == 0 {
-		return nil, fmt.Errorf("%s has no pom.xml, build.sbt, CMakeLists.txt or Dockerfile; name one with --from, or convert a workflow with `import`", dir)
-	}
-	project, err := scaffold.Read(root, found[0], filepath.Base(dir))
-	if err == nil && len(found) > 1 {
-		project.Notes = append(project.Notes, strings.Join(found[1:], " and ")+" went unused; --from chooses the build file")
+	project, err := scaffold.Discover(root, filepath.Base(dir))
+	if errors.Is(err, scaffold.ErrNoBuildFile) {
+		return nil, fmt.Errorf("%s has %w, nor has any folder below; name one with --from, or convert a workflow with `import`", dir, err)
 	}
 	return project, err
 }

@@ -28,15 +28,23 @@ var (
 	busyBoxImage  = regexp.MustCompile(`alpine|busybox`)
 )
 
-func readDockerfile(p *Project, _ fs.FS, text string) error {
+func readDockerfile(e *Example, _ fs.FS, text string) error {
 	file, err := dockerfile.Parse(text)
 	if err != nil {
 		return err
 	}
-	p.Dockerfile = path.Base(p.From)
+	e.role = buildsImage
+	e.Dockerfile = path.Base(e.From)
+	e.runs = func(string) bool { return true } // which tests its command runs cannot be known
+	e.checkClones(text)
+	for _, image := range file.Images(nil) {
+		if !strings.Contains(path.Base(image), ":") || has(`:(latest|nightly|main|master)$`, image) {
+			e.floating = appendNew(e.floating, "the image "+image)
+		}
+	}
 	for _, global := range file.Globals {
 		for _, arg := range global.Args {
-			p.addArg(arg, file.ChoosesImage(arg.Key))
+			e.addArg(arg, file.ChoosesImage(arg.Key))
 		}
 	}
 	var last startup
@@ -48,7 +56,7 @@ func readDockerfile(p *Project, _ fs.FS, text string) error {
 			switch command := command.(type) {
 			case *instructions.ArgCommand:
 				for _, arg := range command.Args {
-					p.addArg(arg, false)
+					e.addArg(arg, false)
 				}
 			case *instructions.WorkdirCommand:
 				last.changeDir(strings.Trim(command.Path, `"`))
@@ -64,36 +72,36 @@ func readDockerfile(p *Project, _ fs.FS, text string) error {
 	workdir := cmp.Or(last.workdir, "/")
 	switch {
 	case !testCommand.MatchString(command): // it is likely to be a server, which would never end
-		p.Build = `echo "the image was built, and it starts"`
+		e.Build = `echo "the image was built, and it starts"`
 	case workdir == "/" && path.IsAbs(command):
-		p.Test = command
+		e.Test = command
 	default:
-		p.Test = `cd "` + workdir + `"` + "\n" + command
+		e.Test = `cd "` + workdir + `"` + "\n" + command
 	}
 	if strings.Contains(last.image, "$") {
 		last.image = strings.Join(file.Images(nil), " ")
 	}
-	p.keepFailures(last.image)
-	if len(p.Axes) > 0 {
-		p.note("each ARG that picks a version is an axis with one value; add the others to try")
+	e.keepFailures(last.image)
+	if len(e.Axes) > 0 {
+		e.note("each ARG that picks a version is an axis with one value; add the others to try")
 	}
 	return nil
 }
 
 // keepFailures mends the test that came from a Dockerfile, whose command may pass whatever its tests do.
-func (p *Project) keepFailures(image string) {
-	if excuse := alwaysPasses.FindString(p.Test); excuse != "" {
-		p.Test = strings.TrimSuffix(p.Test, excuse)
-		p.note("the test leaves out the command's `%s`, with which it could never fail", strings.TrimSpace(excuse))
+func (e *Example) keepFailures(image string) {
+	if excuse := alwaysPasses.FindString(e.Test); excuse != "" {
+		e.Test = strings.TrimSuffix(e.Test, excuse)
+		e.note("the test leaves out the command's `%s`, with which it could never fail", strings.TrimSpace(excuse))
 	}
 	// BusyBox has no bash, and its sh knows pipefail. Elsewhere sh may be dash, which does not.
 	capable := "bash"
 	if busyBoxImage.MatchString(image) {
 		capable = "sh"
 	}
-	p.Test = shell.StrictNested(p.Test, capable)
-	if _, unsafe := shell.UnsafePipe([]string{"sh"}, p.Test); unsafe {
-		p.Shell = capable + " -eo pipefail"
+	e.Test = shell.StrictNested(e.Test, capable)
+	if _, unsafe := shell.UnsafePipe([]string{"sh"}, e.Test); unsafe {
+		e.Shell = capable + " -eo pipefail"
 	}
 }
 
@@ -105,17 +113,20 @@ func (s *startup) changeDir(dir string) {
 }
 
 // addArg makes an axis of an argument that picks a version or a base image, and whose default is a plain word.
-func (p *Project) addArg(arg instructions.KeyValuePairOptional, choosesImage bool) {
+func (e *Example) addArg(arg instructions.KeyValuePairOptional, choosesImage bool) {
 	if !choosesImage && !versionSuffix.MatchString(arg.Key) {
 		return
 	}
 	value := find(`^[A-Za-z]\w*=["']?([\w.:/+-]+)["']?$`, arg.String())
 	name := strings.ToLower(versionSuffix.ReplaceAllString(arg.Key, ""))
-	if value == "" || value == "latest" || slices.ContainsFunc(p.Axes, func(a axis) bool { return a.Name == name }) {
+	if name == "example" { // which a rule takes for the example's name
+		name += "_version"
+	}
+	if value == "" || value == "latest" || slices.ContainsFunc(e.Axes, func(a axis) bool { return a.Name == name }) {
 		return
 	}
-	p.Axes = append(p.Axes, axis{Name: name, Values: []string{value}, Own: value})
-	p.Args = append(p.Args, pair{arg.Key, "${" + name + "}"})
+	e.Axes = append(e.Axes, axis{Name: name, Values: []string{value}, Own: value})
+	e.Args = append(e.Args, pair{arg.Key, "${" + name + "}"})
 }
 
 // shellForm writes CMD ["a", "b c"] as a line of the shell.

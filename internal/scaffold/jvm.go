@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"io/fs"
 	"maps"
+	"path"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -23,10 +25,11 @@ var sparkOpens = []string{
 	"java.util.concurrent.atomic", "sun.nio.ch", "sun.nio.cs", "sun.security.action", "sun.util.calendar",
 }
 
-// jvm is what a Maven or sbt build says of the JDKs that can build it.
+// jvm is what a build says of the JDKs that can build it.
 type jvm struct {
 	oldest, newest int // 0 is no limit
 	spark, scala   string
+	submitsSpark   bool // whether Spark is started by spark-submit, as PySpark does
 }
 
 // major reads 1.8, 8 and 17.0.2.
@@ -41,45 +44,60 @@ func (j *jvm) atMost(n int) {
 	}
 }
 
-// addTo gives the project its JDK axis, and what Spark and Scala ask for. Their own axes are there already.
-func (j jvm) addTo(p *Project, dir fs.FS) {
+// fit returns the JDKs that can build the project. If its makers support none, it returns the likeliest.
+func (j jvm) fit() (fit []int, supported bool) {
 	known := map[string]string{"spark": j.spark, "scala": j.scala}
 	maps.DeleteFunc(known, func(_, name string) bool { return name == "" })
-	fit := slices.DeleteFunc(slices.Clone(longTermJDKs), func(n int) bool {
+	for _, n := range longTermJDKs {
 		known["jdk"] = strconv.Itoa(n)
-		return n < j.oldest || (j.newest > 0 && n > j.newest) || !matrix.Compatible(known)
-	})
-	supported := len(fit) > 0
-	if !supported {
-		fit = []int{max(j.oldest, min(usualJDK, cmp.Or(j.newest, usualJDK)))}
+		tooNew := j.newest > 0 && n > j.newest
+		if n >= j.oldest && !tooNew && matrix.Compatible(known) {
+			fit = append(fit, n)
+		}
 	}
-	at := 0
+	if fit == nil {
+		return []int{max(j.oldest, min(usualJDK, cmp.Or(j.newest, usualJDK)))}, false
+	}
+	return fit, true
+}
+
+// addTo gives the example its JDK axis, and what Spark and Scala ask for. Their own axes are there already.
+func (j jvm) addTo(e *Example, dir fs.FS) {
+	fit, supported := j.fit()
+	own := 0
+	var names []string
 	for i, n := range fit {
+		names = append(names, strconv.Itoa(n))
 		if n <= usualJDK {
-			at = i
+			own = i
 		}
 	}
-	declared := major(find(`(?m)^(?:java[= ] *)?(?:[a-z]+\d*-)?(\d[\d.]*)`, readText(dir, ".java-version")+"\n"+readText(dir, ".sdkmanrc")+"\n"+readText(dir, ".tool-versions")))
+	declared := major(find(`(?m)^(?:java[= ] *)?(?:[a-z]+\d*-)?(\d[\d.]*)`, readText(dir, ".java-version", ".sdkmanrc", ".tool-versions")))
 	if i := slices.Index(fit, declared); i >= 0 {
-		at = i
+		own = i
 	}
-	own := fit[at]
-	if at == len(fit)-1 {
-		at = max(0, at-1) // with no newer JDK to try, the one before is the neighbour
-	}
-	jdk := axis{Name: "jdk", Own: strconv.Itoa(own)}
-	for _, n := range fit[at:min(at+2, len(fit))] {
-		jdk.Values = append(jdk.Values, strconv.Itoa(n))
-	}
-	for _, a := range p.Axes {
-		if set := map[string]string{"spark": "spark-scala-jdk", "scala": "scala-jdk"}[a.Name]; supported {
-			p.Compat = append(p.Compat, set)
+	for _, a := range e.Axes {
+		set, known := map[string]string{"spark": "spark-scala-jdk", "scala": "scala-jdk"}[a.Name]
+		if known && supported {
+			e.Compat = append(e.Compat, set)
 		}
 	}
-	p.Axes, p.Conda = append([]axis{jdk}, p.Axes...), append([]string{"openjdk=${jdk}"}, p.Conda...)
-	if j.spark != "" {
-		p.Env = append(p.Env, pair{"SPARK_LOCAL_IP", "127.0.0.1"},
-			pair{"JDK_JAVA_OPTIONS", "--add-opens=java.base/" + strings.Join(sparkOpens, "=ALL-UNNAMED --add-opens=java.base/") + "=ALL-UNNAMED"})
+	e.Axes = slices.Insert(e.Axes, 0, neighbourAxis("jdk", names, own))
+	e.Conda = slices.Insert(e.Conda, 0, "openjdk=${jdk}")
+	if j.spark == "" {
+		return
+	}
+	e.Env = append(e.Env, pair{"SPARK_LOCAL_IP", "127.0.0.1"})
+	if !j.submitsSpark {
+		e.Env = append(e.Env, pair{"JDK_JAVA_OPTIONS", "--add-opens=java.base/" + strings.Join(sparkOpens, "=ALL-UNNAMED --add-opens=java.base/") + "=ALL-UNNAMED"})
+	}
+}
+
+// compilesFor narrows the JDKs to those whose javac takes a source or target level.
+func (j *jvm) compilesFor(level int) {
+	j.oldest = max(j.oldest, level)
+	if last := map[int]int{5: 8, 6: 11, 7: 17}[level]; last > 0 {
+		j.atMost(last)
 	}
 }
 
@@ -105,10 +123,28 @@ func scalaAxis(own string, others ...string) axis {
 	return a
 }
 
-// hasTests reports whether a JVM project has test sources where Maven and sbt look for them.
-func hasTests(dir fs.FS) (found bool) {
-	walk(dir, func(name string) {
-		found = found || (strings.Contains("/"+name, "/src/test/") && !strings.Contains(name, "src/test/resources/"))
-	})
-	return found
+// moduleOfTest returns the folder of the module whose ordinary tests have the file.
+func moduleOfTest(file string) (module string, ok bool) {
+	module, _, ok = strings.Cut("/"+file, "/src/test")
+	return path.Join(".", module), ok && jvmTest.MatchString(file)
 }
+
+// listScalaTestWithoutRunner is for Maven and Gradle, which compile ScalaTest's suites and then pass them over, unless
+// a plugin, an engine or an annotation runs them.
+func listScalaTestWithoutRunner(e *Example, dir fs.FS, build string) {
+	if !strings.Contains(build, "scalatest") || has(`scalatest-maven-plugin|maiflai|scalatest\.tools|junit-5-\d|scala-test-runner|scalatest-junit-runner`, build) {
+		return
+	}
+	sources := readText(dir, matching(`(^|/)src/test.*\.scala$`, listFiles(dir))...)
+	if has(`(Suite|Spec)(Like)?\b`, sources) && !has(`JUnitRunner|JUnitSuite|TestNGSuite`, sources) {
+		e.doesNotTest("the suites of ScalaTest, since the build has no plugin or JUnit runner that starts them")
+	}
+}
+
+var jvmComment = regexp.MustCompile(`(?m)(^|\s)//.*$|(?s:(^|\s)/\*.*?\*/)`)
+
+// withoutComments takes Scala, Groovy or Kotlin. The space that it asks for keeps URLs and globs whole.
+func withoutComments(text string) string { return jvmComment.ReplaceAllString(text, "") }
+
+// asksGit matches the builds that take their own version from git, and fail outside a repository.
+const asksGit = `["']git["', ]+(describe|rev-parse|log|show)\b|(?i:grgit|git-version|axion-release|nebula\.release|gradle-git-properties|shipkit-auto-version)`

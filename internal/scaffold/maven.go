@@ -2,155 +2,19 @@ package scaffold
 
 import (
 	"cmp"
-	"encoding/xml"
-	"io"
 	"io/fs"
 	"path"
 	"regexp"
 	"slices"
 	"strings"
 
-	"golang.org/x/text/encoding/htmlindex"
-
-	"faultline/internal/version"
+	"faultline/internal/shell"
 )
 
-// element is XML of any shape, since a POM's properties and its plugins' settings have no fixed one.
-type element struct {
-	XMLName  xml.Name
-	Text     string    `xml:",chardata"`
-	Children []element `xml:",any"`
-}
+const mavenReports = "**/target/**/TEST-*.xml"
 
-// all returns the elements at the end of a path of names.
-func (e element) all(names ...string) []element {
-	if len(names) == 0 {
-		return []element{e}
-	}
-	var found []element
-	for _, child := range e.Children {
-		if child.XMLName.Local == names[0] {
-			found = append(found, child.all(names[1:]...)...)
-		}
-	}
-	return found
-}
-
-func (e element) text(names ...string) string {
-	if found := e.all(names...); len(found) > 0 {
-		return strings.TrimSpace(found[0].Text)
-	}
-	return ""
-}
-
-// reactor is a POM with its modules. Its parts are those of them all, the top's first.
-type reactor struct {
-	poms       []element
-	parts      element // with their profiles that are active by default
-	properties map[string]string
-}
-
-func parsePOM(text string) (pom element, err error) {
-	decoder := xml.NewDecoder(strings.NewReader(text))
-	decoder.Entity = xml.HTMLEntity
-	decoder.CharsetReader = func(label string, in io.Reader) (io.Reader, error) {
-		encoding, err := htmlindex.Get(label)
-		if err != nil {
-			return nil, err
-		}
-		return encoding.NewDecoder().Reader(in), nil
-	}
-	return pom, decoder.Decode(&pom)
-}
-
-func (r *reactor) add(dir fs.FS, folder string, pom element, seen map[string]bool) {
-	r.poms = append(r.poms, pom)
-	for _, profile := range pom.all("profiles", "profile") {
-		if profile.text("activation", "activeByDefault") == "true" {
-			pom.Children = slices.Concat(profile.Children, pom.Children)
-		}
-	}
-	r.parts.Children = append(r.parts.Children, pom.Children...)
-	for _, list := range pom.all("properties") {
-		for _, property := range list.Children {
-			if _, set := r.properties[property.XMLName.Local]; !set {
-				r.properties[property.XMLName.Local] = property.text()
-			}
-		}
-	}
-	for _, module := range pom.all("modules", "module") {
-		below := path.Join(folder, module.text())
-		if child, err := parsePOM(readText(dir, path.Join(below, "pom.xml"))); err == nil && !seen[below] {
-			seen[below] = true
-			r.add(dir, below, child, seen)
-		}
-	}
-}
-
-var propertySyntax = regexp.MustCompile(`\$\{([\w.-]+)\}`)
-
-// resolve fills in properties, and returns "" if one is unknown.
-func (r *reactor) resolve(text string) string {
-	const maxDepth, maxLength = 10, 1000
-	for depth := 0; depth < maxDepth && len(text) < maxLength; depth++ {
-		text = propertySyntax.ReplaceAllStringFunc(text, func(m string) string { return cmp.Or(r.properties[m[2:len(m)-1]], m) })
-	}
-	if strings.Contains(text, "${") {
-		return ""
-	}
-	return text
-}
-
-// dependency returns the version of the first dependency that matches, the property that alone sets it, if one
-// does, and its artifact.
-func (r *reactor) dependency(group, prefix string) (name, property, artifact string) {
-	for _, d := range slices.Concat(r.parts.all("dependencyManagement", "dependencies", "dependency"), r.parts.all("dependencies", "dependency")) {
-		name = r.resolve(d.text("version"))
-		if r.resolve(d.text("groupId")) == group && strings.HasPrefix(d.text("artifactId"), prefix) && version.Is(name) {
-			return name, find(`^\$\{([\w.-]+)\}$`, d.text("version")), r.resolve(d.text("artifactId"))
-		}
-	}
-	return "", "", ""
-}
-
-func (r *reactor) plugins(artifact string) []element {
-	all := slices.Concat(r.parts.all("build", "plugins", "plugin"), r.parts.all("build", "pluginManagement", "plugins", "plugin"))
-	return slices.DeleteFunc(all, func(e element) bool { return !strings.Contains(e.text("artifactId"), artifact) })
-}
-
-func (r *reactor) limits() (j jvm) {
-	levels := []string{r.properties["maven.compiler.release"], r.properties["maven.compiler.source"], r.properties["maven.compiler.target"], r.properties["java.version"]}
-	releases := levels[:1:1]
-	for _, compiler := range r.plugins("maven-compiler-plugin") {
-		releases = append(releases, compiler.text("configuration", "release"))
-		levels = append(levels, compiler.text("configuration", "release"), compiler.text("configuration", "source"), compiler.text("configuration", "target"))
-	}
-	for _, level := range levels {
-		n := major(r.resolve(level))
-		j.oldest = max(j.oldest, n)
-		if last := map[int]int{5: 8, 6: 11, 7: 17}[n]; last > 0 { // the last javac that takes the level
-			j.atMost(last)
-		}
-	}
-	if slices.ContainsFunc(releases, func(level string) bool { return r.resolve(level) != "" }) {
-		j.oldest = max(j.oldest, 9) // which brought --release
-	}
-	for _, enforcer := range r.plugins("maven-enforcer-plugin") {
-		for _, holder := range append(enforcer.all("executions", "execution"), enforcer) {
-			asked := r.resolve(holder.text("configuration", "rules", "requireJavaVersion", "version"))
-			j.oldest = max(j.oldest, major(find(`^[\[(]?([\d.]+)`, asked)))
-			if end := find(`, *([\d.]+[\])])$`, asked); end != "" {
-				// "[11,17)" ends before 17, and "[11,17.1)" within it.
-				last := major(end[:len(end)-1])
-				if has(`^(1\.)?\d+(\.0)*\)$`, end) {
-					last--
-				}
-				j.atMost(last)
-			}
-		}
-	}
-	return j
-}
+// gpuArtifact matches the JVM libraries that need a GPU, as GROUP:ARTIFACT.
+const gpuArtifact = `com\.nvidia\W+rapids-4-spark|ai\.rapids\W+cudf|com\.nvidia\W+spark-rapids-jni|xgboost4j(-spark)?-gpu|org\.jcuda|nd4j-cuda|onnxruntime_gpu`
 
 // skips turn off the plugins that would fail over matrix.yaml's lack of a licence header, or the private copy's
 // lack of a .git folder.
@@ -161,45 +25,176 @@ var skips = []struct{ plugin, flag string }{
 	{"buildnumber-maven-plugin", "-Dmaven.buildNumber.skip"},
 }
 
-func readMaven(p *Project, dir fs.FS, text string) error {
+// mavenBuild is how to build and test a reactor.
+type mavenBuild struct {
+	*reactor
+	dir         fs.FS
+	mvn         string // the command, with its options
+	spark       string // the version, as a word of the shell
+	hasJVMTests bool
+}
+
+func readMaven(e *Example, dir fs.FS, text string) error {
 	pom, err := parsePOM(text)
 	if err != nil {
 		return err
 	}
-	r := &reactor{properties: map[string]string{}}
-	r.add(dir, ".", pom, map[string]bool{".": true})
-	p.Name = regexp.MustCompile(`_(2\.\d+|3)$`).ReplaceAllString(r.resolve(pom.text("artifactId")), "")
-	p.Conda = []string{"maven=3.9"}
-	mvn := "mvn --batch-mode"
-	j := r.limits()
+	b := mavenBuild{reactor: &reactor{properties: map[string]string{}}, dir: dir, mvn: "mvn --batch-mode"}
+	b.add(dir, ".", pom, map[string]bool{".": true})
+	b.inheritFromAbove(e, pom)
+	for _, folder := range b.folders {
+		e.needs(folder)
+	}
+	e.Name = regexp.MustCompile(`_(2\.\d+|3)$`).ReplaceAllString(b.resolve(pom.text("artifactId")), "")
+	e.Conda = []string{"maven=3.9"}
+	b.addAxes(e)
+	for _, s := range skips {
+		inherited := s.flag == "-Drat.skip" && strings.HasPrefix(pom.text("parent", "groupId"), "org.apache")
+		if inherited || len(b.plugins(s.plugin)) > 0 {
+			b.mvn += " " + s.flag
+		}
+	}
+	e.includes = b.includes
+	e.runs = b.runs
+	b.hasJVMTests = slices.ContainsFunc(listFiles(dir), b.runs) || b.parts.text("build", "testSourceDirectory") != ""
+	for _, d := range b.parts.all("dependencies", "dependency") {
+		e.GPU = e.GPU || has(gpuArtifact, b.resolve(d.text("groupId"))+":"+d.text("artifactId"))
+	}
+	e.native = b.addNativeCode(e)
+	b.addScripts(e, "")
+	b.listFloating(e)
+	b.listUntested(e)
+	return nil
+}
+
+// inheritFromAbove reads the parent POMs in the folders above, which Maven looks for before it asks a repository.
+func (b *mavenBuild) inheritFromAbove(e *Example, pom element) {
+	folder := "."
+	for range 10 { // in case two name each other
+		file := "../pom.xml"
+		if len(pom.all("parent", "relativePath")) > 0 {
+			file = path.Join(strings.TrimSuffix(pom.text("parent", "relativePath"), "pom.xml"), "pom.xml")
+		}
+		file = path.Join(folder, file)
+		parent, err := parsePOM(readText(e.root, path.Join(e.Dir, file)))
+		if err != nil || parent.text("artifactId") != pom.text("parent", "artifactId") {
+			return
+		}
+		e.needs(file)
+		b.inherit(parent)
+		pom = parent
+		folder = path.Dir(file)
+	}
+}
+
+func (b *mavenBuild) addAxes(e *Example) {
+	j := b.limits()
 	var sparkProperty, scalaProperty, artifact string
-	j.spark, sparkProperty, artifact = r.dependency("org.apache.spark", "spark-")
-	j.scala, scalaProperty, _ = r.dependency("org.scala-lang", "scala")
+	j.spark, sparkProperty, artifact = b.dependency("org.apache.spark", "spark-")
+	j.scala, scalaProperty, _ = b.dependency("org.scala-lang", "scala")
 	if sparkProperty != "" {
-		p.Axes = append(p.Axes, sparkAxis(j.spark, cmp.Or(find(`_(2\.\d+)$`, artifact), j.scala)))
-		mvn += " -D" + sparkProperty + `="$MATRIX_SPARK"`
+		e.Axes = append(e.Axes, sparkAxis(j.spark, cmp.Or(find(`_(2\.\d+)$`, artifact), j.scala)))
+		b.spark = `"$MATRIX_SPARK"`
+		b.mvn += " -D" + sparkProperty + "=" + b.spark
 	} else if j.spark != "" {
-		p.note("Spark is no axis, since no property sets its version; add one to pom.xml, and pass it with -D")
+		b.spark = shell.Join(j.spark)
+		e.note("Spark is no axis, since no property sets its version; add one to pom.xml, and pass it with -D")
 	}
 	if scalaProperty != "" {
-		p.Axes = append(p.Axes, scalaAxis(j.scala))
-		mvn += " -D" + scalaProperty + `="$MATRIX_SCALA"`
+		e.Axes = append(e.Axes, scalaAxis(j.scala))
+		b.mvn += " -D" + scalaProperty + `="$MATRIX_SCALA"`
 	}
-	j.addTo(p, dir)
-	for _, s := range skips {
-		if len(r.plugins(s.plugin)) > 0 || (s.flag == "-Drat.skip" && strings.HasPrefix(pom.text("parent", "groupId"), "org.apache")) {
-			mvn += " " + s.flag
+	j.addTo(e, b.dir)
+}
+
+// addScripts gives the example its build and its test. Profile is one to switch on, if any.
+func (b *mavenBuild) addScripts(e *Example, profile string) {
+	mvn := b.mvn
+	if profile != "" {
+		mvn += " " + shell.Join("-P"+profile)
+	}
+	e.Build = mvn + " test-compile"
+	if len(b.poms) > 1 {
+		e.Build = mvn + " -DskipTests install" // into the cell's own repository, where the modules find each other's jars
+	} else if profile != "" {
+		e.Build = mvn + " -DskipTests package" // the native code may be built at any phase up to this
+	}
+	if len(b.plugins("scalatest-maven-plugin")) > 0 {
+		mvn += " -Djunitxml=."
+	}
+	if b.hasJVMTests {
+		e.Test = mvn + " test"
+		e.Reports = []string{mavenReports}
+	}
+	b.addPytest(e, mvn, profile != "")
+}
+
+// includes reports whether a build file is a module's, or one of the native code that the build compiles.
+func (b *mavenBuild) includes(file string) bool {
+	if path.Base(file) == "CMakeLists.txt" {
+		return b.buildsNativeCode()
+	}
+	return path.Base(file) == "pom.xml" && slices.Contains(b.folders, path.Dir(file))
+}
+
+// runs reports whether `mvn test` runs a test file. Maven compiles only Java, unless a plugin adds a language.
+func (b *mavenBuild) runs(file string) bool {
+	module, ok := moduleOfTest(file)
+	if !ok || !slices.Contains(b.folders, module) {
+		return false
+	}
+	plugin := map[string]string{".scala": "scala", ".kt": "kotlin", ".groovy": "gmaven"}[path.Ext(file)]
+	hasUnreadParent := len(b.poms[0].all("parent")) > 0
+	return plugin == "" || hasUnreadParent || len(b.plugins(plugin)) > 0
+}
+
+func (b *mavenBuild) listFloating(e *Example) {
+	var own []string
+	used := slices.Concat(b.dependencies(), b.plugins(""), b.parts.all("parent"))
+	for _, pom := range b.poms {
+		own = append(own, pom.text("artifactId"), b.resolve(pom.text("artifactId")))
+	}
+	own = append(own, b.parents...)
+	for _, d := range used {
+		artifact := cmp.Or(b.resolve(d.text("artifactId")), d.text("artifactId"))
+		if !slices.Contains(own, artifact) {
+			e.checkArtifact(b.resolve(d.text("groupId")), artifact, b.resolve(d.text("version")))
 		}
 	}
-	goal := "test-compile"
-	if len(r.poms) > 1 {
-		goal = "-DskipTests install" // into the cell's own repository, where the modules find each other's jars
+	b.checkScripts(e, b.activeBuildText())
+}
+
+// checkScripts lists the branches that are cloned by the scripts which a part of the POM names.
+func (b *mavenBuild) checkScripts(e *Example, text string) {
+	for _, script := range b.scriptsIn(text) {
+		e.checkClones(script)
 	}
-	if p.Build = mvn + " " + goal; hasTests(dir) || r.parts.text("build", "testSourceDirectory") != "" {
-		if len(r.plugins("scalatest-maven-plugin")) > 0 {
-			mvn += " -Djunitxml=."
+}
+
+// scriptsIn returns the texts of the project's shell and Python scripts that a part of the POM names.
+func (b *mavenBuild) scriptsIn(text string) (scripts []string) {
+	for _, file := range matching(`\.(sh|py)$`, listFiles(b.dir)) {
+		if strings.Contains(text, path.Base(file)) {
+			scripts = append(scripts, readText(b.dir, file))
 		}
-		p.Test, p.Report = mvn+" test", "**/target/**/TEST-*.xml"
 	}
-	return nil
+	return scripts
+}
+
+func (b *mavenBuild) listUntested(e *Example) {
+	if len(b.plugins("maven-failsafe-plugin")) > 0 && !strings.HasSuffix(e.Test, " verify") {
+		e.doesNotTest("the integration tests of Maven's Failsafe, which `mvn verify` runs and `mvn test` does not")
+	}
+	listScalaTestWithoutRunner(e, b.dir, b.parts.allText())
+	var profiles []string
+	for _, profile := range b.inactiveProfiles() {
+		addsTests := has(`surefire|failsafe|scalatest-maven|native-maven-plugin`, profile.allText())
+		needsFlag := len(profile.all("activation", "jdk"))+len(profile.all("activation", "os")) == 0
+		if needsFlag && (addsTests || len(profile.all("modules")) > 0) {
+			profiles = appendNew(profiles, profile.text("id"))
+		}
+	}
+	if profiles != nil {
+		e.doesNotTest("the modules and tests that these Maven profiles add, since none is switched on: %s", strings.Join(profiles, ", "))
+	}
 }

@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"testing/fstest"
@@ -31,15 +32,59 @@ func level(name, n string) string {
 
 type files = map[string]string
 
+// cases are small projects, with what init must make of them.
+type cases map[string]struct {
+	files files
+	cells string   // of the default profile
+	has   []string // in the file or its notes; "!" for what must not be
+}
+
+func folderOf(files files) fstest.MapFS {
+	root := fstest.MapFS{}
+	for name, text := range files {
+		root[name] = &fstest.MapFile{Data: []byte(text)}
+	}
+	return root
+}
+
+func (all cases) check(t *testing.T) {
+	for name, c := range all {
+		t.Run(name, func(t *testing.T) {
+			p, err := Discover(folderOf(c.files), "folder")
+			if err != nil {
+				t.Fatal(err)
+			}
+			text := p.Matrix()
+			file, err := matrix.Parse("matrix.yaml", []byte(text))
+			if err != nil {
+				t.Fatalf("%v in\n%s", err, text)
+			}
+			profile, _ := file.Profile("")
+			plan, err := file.Plan(matrix.Selection{Rows: profile.Rows})
+			if warnings := file.Warnings(time.Now()); err != nil || fmt.Sprint(plan.Cells) != "["+c.cells+"]" || warnings != nil {
+				t.Fatalf("%v, %v, %q in\n%s", plan.Cells, err, warnings, text)
+			}
+			inComments := strings.ReplaceAll(text, "\n#    ", " ")
+			for _, line := range slices.Concat(p.Untested, p.Floating) {
+				if !strings.Contains(inComments, "#  - "+strings.Join(strings.Fields(line), " ")) {
+					t.Errorf("the file does not say %q:\n%s", line, text)
+				}
+			}
+			for _, want := range c.has {
+				if part, not := strings.CutPrefix(want, "!"); strings.Contains(inComments+strings.Join(p.Notes, "\n"), part) == not {
+					t.Errorf("want %q in\n%s%q", want, text, p.Notes)
+				}
+			}
+		})
+	}
+}
+
+const tests = "src/test/java/T.java"
+
 func TestProjects(t *testing.T) {
-	const tests = "src/test/java/T.java"
-	for name, c := range map[string]struct {
-		files files
-		cell  string   // of the default profile
-		has   []string // in the file or its notes; "!" for what must not be
-	}{
+	cases{
 		"plain Java":       {files{"pom.xml": pom(""), tests: ""}, "app jdk=17", []string{"jdk: [17, 21]", "mvn --batch-mode test\n", "reports:"}},
-		"no tests":         {files{"pom.xml": pom(""), "src/test/resources/a": ""}, "app jdk=17", []string{"!test: ", "!reports:", "no tests were found"}},
+		"no tests":         {files{"pom.xml": pom(""), "src/test/resources/a": ""}, "app jdk=17", []string{"!test: ", "!reports:", "runs no tests"}},
 		"a new level":      {files{"pom.xml": level("release", "21")}, "app jdk=21", []string{"jdk: [21, 25]"}},
 		"a level past all": {files{"pom.xml": level("release", "27")}, "app jdk=27", nil},
 		"an old level":     {files{"pom.xml": level("source", "1.6")}, "app jdk=11", []string{"jdk: [8, 11]"}},
@@ -89,35 +134,9 @@ libraryDependencies += "org.apache.spark" %% "spark-sql" % spark % Provided`, te
 		"a command that never fails": {files{"Dockerfile": "FROM a\nCMD pytest | tee log || true"},
 			"folder", []string{"pytest | tee log\n", "shell: bash -eo pipefail", "could never fail"}},
 		"a Containerfile for Podman": {files{"Containerfile": "FROM a\nRUN --mount=type=cache,target=/c,z true\nCMD tox"}, "folder", []string{"tox"}},
-		"a Dockerfile of a server":   {files{"Dockerfile": "FROM nginx\nCMD serve --tag latest"}, "folder", []string{"!serve", "no tests were found"}},
+		"a Dockerfile of a server":   {files{"Dockerfile": "FROM nginx\nCMD serve --tag latest"}, "folder", []string{"!serve", "runs no tests"}},
 		"a build file comes first":   {files{"Dockerfile": "FROM a", "pom.xml": pom("")}, "app jdk=17", nil},
-	} {
-		t.Run(name, func(t *testing.T) {
-			root := fstest.MapFS{}
-			for name, text := range c.files {
-				root[name] = &fstest.MapFile{Data: []byte(text)}
-			}
-			p, err := Read(root, Find(root)[0], "folder")
-			if err != nil {
-				t.Fatal(err)
-			}
-			text := p.Matrix()
-			file, err := matrix.Parse("matrix.yaml", []byte(text))
-			if err != nil {
-				t.Fatalf("%v in\n%s", err, text)
-			}
-			profile, _ := file.Profile("")
-			plan, err := file.Plan(matrix.Selection{Rows: profile.Rows})
-			if warnings := file.Warnings(time.Now()); err != nil || fmt.Sprint(plan.Cells) != "["+c.cell+"]" || warnings != nil {
-				t.Fatalf("%v, %v, %q in\n%s", plan, err, warnings, text)
-			}
-			for _, want := range c.has {
-				if part, not := strings.CutPrefix(want, "!"); strings.Contains(text+strings.Join(p.Notes, "\n"), part) == not {
-					t.Errorf("want %q in\n%s%q", want, text, p.Notes)
-				}
-			}
-		})
-	}
+	}.check(t)
 }
 
 func TestBrokenDockerfiles(t *testing.T) {
@@ -138,7 +157,7 @@ func TestBrokenDockerfiles(t *testing.T) {
 
 // The workflow is checked beside the one that it calls, so that actionlint also checks their inputs.
 func TestWorkflowFitsTheOneItCalls(t *testing.T) {
-	text, err := (&Project{GPU: true}).Workflow("a b/matrix.yaml", "org/faultline@1.10")
+	text, err := (&Project{Examples: []*Example{{GPU: true}}}).Workflow("a b/matrix.yaml", "org/faultline@1.10")
 	var workflow struct {
 		Jobs map[string]struct{ Uses string }
 	}

@@ -24,5 +24,5 @@ func (p *Project) Workflow(file, source string) (string, error) {
 	return render(workflowTemplate, struct {
 		File, Repository, Ref string
 		Placeholder, GPU      bool
-	}{file, m[1], m[2], source == NoSource, p.GPU}), nil
+	}{file, m[1], m[2], source == NoSource, p.NeedsGPU()}), nil
 }
