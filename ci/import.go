@@ -11,29 +11,33 @@ import (
 )
 
 func (p *program) importCommand() *cobra.Command {
-	var jobs []string
+	var options workflow.Options
 	cmd := &cobra.Command{
 		Use:   "import WORKFLOW",
 		Short: "Print a matrix file for a GitHub workflow's matrix",
 		Long: `Print a matrix file whose plan is the same cells as a GitHub workflow's matrix.
 
-Each job that has a matrix becomes an example, and its steps become the example's test. A step that cannot be
-carried over becomes a TODO that fails the test until it is replaced. WORKFLOW may be -, for standard input.`,
+Each job that has a matrix becomes an example, and its steps become the example's test. The repository's own
+composite actions are followed. A step that cannot be carried over becomes a TODO that fails the test until it is
+replaced. WORKFLOW may be -, for standard input.`,
 		Example: `  faultline import .github/workflows/ci.yml >matrix.yaml
-  faultline import .github/workflows/ci.yml --job test`,
+  faultline import .github/workflows/ci.yml --job test
+  faultline import .github/workflows/ci.yml --event pull_request --context vars.MIRROR=internal`,
 		Args: cobra.ExactArgs(1),
-		RunE: func(_ *cobra.Command, args []string) error { return p.importWorkflow(args[0], jobs) },
+		RunE: func(_ *cobra.Command, args []string) error { return p.importWorkflow(args[0], options) },
 	}
-	cmd.Flags().StringSliceVar(&jobs, "job", nil, "only the job with this `NAME`, which need not have a matrix")
+	cmd.Flags().StringSliceVar(&options.Jobs, "job", nil, "only the job with this `NAME`, which need not have a matrix")
+	cmd.Flags().StringVar(&options.Event, "event", "", "the `NAME` in github.event_name (default: the first of push, schedule, pull_request and workflow_dispatch that the workflow runs on)")
+	cmd.Flags().StringArrayVar(&options.Context, "context", nil, "a value in github, inputs, vars or needs, as `NAME=VALUE`; may be repeated")
 	return cmd
 }
 
-func (p *program) importWorkflow(path string, jobs []string) error {
+func (p *program) importWorkflow(path string, options workflow.Options) error {
 	data, err := p.readWorkflow(path)
 	if err != nil {
 		return usage(err)
 	}
-	result, err := workflow.Import(path, data, jobs...)
+	result, err := workflow.Import(path, data, options)
 	if err != nil {
 		return usage(err)
 	}

@@ -7,6 +7,7 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -254,13 +255,15 @@ func TestPlanIsGitHubsCells(t *testing.T) {
 			jobs[job] = row{"strategy": row{"matrix": m}, "steps": []any{row{"run": "make"}}}
 		}
 		source, _ := json.Marshal(row{"jobs": jobs})
-		result, err := Import("ci.yml", source)
+		result, err := Import("ci.yml", source, Options{})
 		if err != nil {
 			t.Fatalf("%v\n%s", err, source)
 		}
 		checkCells(t, string(source), result)
 	})
 }
+
+var computedMatrix = regexp.MustCompile(`matrix:.*(\n {7,}.*|\n)*\$\{\{`)
 
 // FAULTLINE_WORKFLOWS names a folder of real workflows, which are not ours to commit.
 func TestRealWorkflows(t *testing.T) {
@@ -271,13 +274,15 @@ func TestRealWorkflows(t *testing.T) {
 	for _, path := range paths {
 		t.Run(filepath.Base(path), func(t *testing.T) {
 			source, _ := os.ReadFile(path)
-			result, err := Import(path, source)
-			if err != nil && (strings.Contains(err.Error(), "from the expression") || strings.HasPrefix(err.Error(), "no job of")) {
+			result, err := Import(path, source, Options{})
+			if err != nil && (strings.Contains(err.Error(), "comes from") || strings.HasPrefix(err.Error(), "no job of")) {
 				t.Skip(err)
 			} else if err != nil {
 				t.Fatal(err)
 			}
-			checkCells(t, string(source), result)
+			if !computedMatrix.Match(source) { // the oracle evaluates no expression
+				checkCells(t, string(source), result)
+			}
 			file, _ := matrix.Parse("matrix.yaml", []byte(result.Matrix))
 			plan, _ := file.Plan(matrix.Selection{Cover: 1})
 			for _, cell := range plan.Cells {

@@ -3,19 +3,39 @@ package workflow
 import (
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/rhysd/actionlint"
 )
 
-// expr is what stands inside ${{ }}.
+// expr is what stands inside ${{ }}. Once a scope has bound it, its only references are to the matrix.
 type expr struct {
-	op      string // an operator, a function in lower case, or "" for a literal or a reference
+	op      string // an operator, a function in lower case, or "" for a literal, a reference or a variable
 	args    []*expr
 	literal *value
 	path    []string // of a reference, such as matrix.os
 	grouped bool     // it stands in parentheses
+
+	variable *variable
+	source   string // the ${{ }} that it is part of, for messages
+	advice   string // how to make an unknown known
+}
+
+// Operators that GitHub's syntax has no word for.
+const (
+	opIndex   = "[]"
+	opFilter  = "*"  // as in labels.*.name
+	opConcat  = "+"  // text with ${{ }} in it. It is text even if it has one operand
+	opUnknown = "??" // what neither the import nor the script can know
+)
+
+func literal(v *value) *expr { return &expr{literal: v} }
+
+func apply(op string, args ...*expr) *expr { return &expr{op: op, args: args} }
+
+// choice is `condition && yes || no`, for texts that are not empty.
+func choice(condition *expr, yes string, no *expr) *expr {
+	return apply("||", apply("&&", condition, literal(textValue(yes))), no)
 }
 
 var placeholder = regexp.MustCompile(`\$\{\{((?:'[^']*'|[^'])*?)\}\}`)
@@ -60,7 +80,7 @@ func respell(tokens []*actionlint.Token) string {
 	return strings.Join(words, " ")
 }
 
-// convert returns nil for a tree with a reference that is not a fixed path, such as a.*, a[b] or f(a).b.
+// convert returns nil for a tree that GitHub would refuse.
 func convert(node actionlint.ExprNode) *expr {
 	switch n := node.(type) {
 	case *actionlint.NullNode:
@@ -72,10 +92,13 @@ func convert(node actionlint.ExprNode) *expr {
 	case *actionlint.VariableNode:
 		return &expr{path: []string{n.Name}}
 	case *actionlint.IndexAccessNode:
-		e := operation("[]", n.Operand, n.Index)
+		e := operation(opIndex, n.Operand, n.Index)
 		if e != nil && e.args[0].path != nil && e.args[1].literal != nil {
 			return &expr{path: append(e.args[0].path, e.args[1].literal.str())}
 		}
+		return e
+	case *actionlint.ArrayDerefNode:
+		return operation(opFilter, n.Receiver)
 	case *actionlint.NotOpNode:
 		return operation("!", n.Operand)
 	case *actionlint.CompareOpNode:
@@ -129,10 +152,30 @@ func regroup(e *expr) *expr {
 	return right
 }
 
-// references returns the paths that the expression reads.
+// find returns the parts of the expression that match.
+func (e *expr) find(matches func(*expr) bool) []*expr {
+	if matches(e) {
+		return []*expr{e}
+	}
+	var found []*expr
+	for _, arg := range e.args {
+		found = append(found, arg.find(matches)...)
+	}
+	return found
+}
+
+// has reports whether the expression uses one of the operators or functions.
+func (e *expr) has(ops ...string) bool {
+	return e.find(func(part *expr) bool { return slices.Contains(ops, part.op) }) != nil
+}
+
+// references returns the paths that the expression reads, also through the declared values of variables.
 func (e *expr) references() [][]string {
 	if e.path != nil {
 		return [][]string{e.path}
+	}
+	if e.variable != nil && e.variable.declared != nil {
+		return e.variable.declared.references()
 	}
 	var paths [][]string
 	for _, arg := range e.args {
@@ -141,72 +184,29 @@ func (e *expr) references() [][]string {
 	return paths
 }
 
-// eval returns the expression's value, if lookUp knows all that it depends on. A script reaches a step only
-// when those before it have passed, which settles success() and its kin.
-func (e *expr) eval(lookUp func(path []string) (*value, bool)) (v *value, known bool) {
-	switch e.op {
-	case "":
-		if e.path == nil {
-			return e.literal, true
-		}
-		return lookUp(e.path)
-	case "&&", "||":
-		v, known = e.args[0].eval(lookUp)
-		if !known || v.truthy() == (e.op == "||") {
-			return v, known
-		}
-		return e.args[1].eval(lookUp)
-	case "success", "always":
-		return boolValue(true), true
-	case "failure", "cancelled":
-		return boolValue(false), true
+// replaceVariables returns a copy in which each variable has given way to what replace returns for it.
+func (e *expr) replaceVariables(replace func(*expr) *expr) *expr {
+	if e.variable != nil {
+		return replace(e)
 	}
-	args := make([]*value, len(e.args))
-	for i, arg := range e.args {
-		args[i], known = arg.eval(lookUp)
-		if !known {
-			return nil, false
-		}
+	copied := *e
+	copied.args = nil
+	for _, arg := range e.args {
+		copied.args = append(copied.args, arg.replaceVariables(replace))
 	}
-	switch {
-	case e.op == "!":
-		return boolValue(!args[0].truthy()), true
-	case e.op == "format" && len(args) > 0:
-		pairs := []string{"{{", "{", "}}", "}"}
-		for i, arg := range args[1:] {
-			pairs = append(pairs, "{"+strconv.Itoa(i)+"}", arg.str())
-		}
-		return textValue(strings.NewReplacer(pairs...).Replace(args[0].str())), true
-	case len(args) == 2:
-		holds, known := relate(e.op, args[0], args[1])
-		return boolValue(holds), known
-	}
-	return nil, false
+	return &copied
 }
 
-func relate(op string, a, b *value) (holds, known bool) {
-	left := strings.ToLower(a.printed())
-	right := strings.ToLower(b.printed())
-	switch op {
-	case "==", "!=":
-		return equal(a, b) == (op == "=="), true
-	case "<", "<=":
-		less := a.number() < b.number()
-		if a.is(text) && b.is(text) {
-			less = left < right
-		}
-		return less || (op == "<=" && equal(a, b)), true
-	case ">", ">=":
-		return relate(strings.Replace(op, ">", "<", 1), b, a)
-	case "startswith":
-		return strings.HasPrefix(left, right), true
-	case "endswith":
-		return strings.HasSuffix(left, right), true
-	case "contains":
-		if a.is(list) {
-			return slices.ContainsFunc(a.fields, func(f field) bool { return equal(f.value, b) }), true
-		}
-		return strings.Contains(left, right), true
+func (e *expr) isTooLong() bool {
+	limit := maxText
+	return e.exceeds(&limit)
+}
+
+// exceeds reports whether the expression has more parts and characters than the limit, which it counts down.
+func (e *expr) exceeds(limit *int) bool {
+	*limit -= 1 + len(e.literal.str())
+	if *limit < 0 {
+		return true
 	}
-	return false, false
+	return slices.ContainsFunc(e.args, func(arg *expr) bool { return arg.exceeds(limit) })
 }

@@ -32,10 +32,9 @@ func TestParse(t *testing.T) {
 		"a == (b == c)":                  "(== a (== b c))",
 		"a == (b) == c":                  "(== (== a b) c)",
 		"a && b && !(c) || d":            "(|| (&& (&& a b) (! c)) d)",
-		"matrix.*.a":                     "refused",
-		"matrix[inputs.key]":             "refused",
-		"fromJSON(a).b":                  "refused",
-		"false && f(a.*.b)":              "refused",
+		"matrix.*.a":                     "([] (* matrix) <a>)",
+		"matrix[inputs.key]":             "([] matrix inputs/key)",
+		"fromJSON(a).b":                  "([] (fromjson a) <b>)",
 		"f(a, b)(c)":                     "refused",
 		"(a, b)":                         "refused",
 		"a > 4294967296":                 "(> a <4294967296>)",
@@ -66,9 +65,37 @@ func TestOrder(t *testing.T) {
 		"'a' >= 1":    false,
 		"'a' <= 1":    false,
 	} {
-		got, known := parse(source).eval(nil)
+		got, known := parse(source).eval(facts{})
 		if !known || got.truthy() != want {
 			t.Errorf("%s: got %s, want %t", source, got.str(), want)
+		}
+	}
+}
+
+func TestFunctions(t *testing.T) {
+	for source, want := range map[string]string{
+		`fromJSON('{true:"ON",false:"OFF"}')[1 == 2]`:                                   "OFF",
+		`fromJSON('{"a:b": {''c'': [1, 2.50]}}')['A:B'].c[1]`:                           "2.50",
+		`join(fromJSON('[{"n":"a"},{},{"n":"b"}]').*.n, '+')`:                           "a+b",
+		`join(fromJSON('[[1,2],[3]]').*.*)`:                                             "1,2,3",
+		`contains(fromJSON('["push", 17]'), '17.0')`:                                    "true",
+		`contains(fromJSON('["pushed"]'), 'push')`:                                      "false",
+		`contains(fromJSON('{}'), '')`:                                                  "false",
+		`!fromJSON('[]')`:                                                               "false",
+		`toJSON(fromJSON('{"b":["<",null],"a":{}}'))`:                                   "{\n  \"b\": [\n    \"<\",\n    null\n  ],\n  \"a\": {}\n}",
+		`format('{{{0}}} {1} {0}', '{1}', true)`:                                        "{{1}} true {1}",
+		`format('{1}', 'a')`:                                                            "unknown",
+		`fromJSON('{a')`:                                                                "unknown",
+		`hashFiles('pom.xml')`:                                                          "unknown",
+		strings.Repeat("format('{0}{0}{0}{0}', ", 40) + "'x'" + strings.Repeat(")", 40): "unknown",
+	} {
+		v, known := parse(source).eval(facts{})
+		got := v.str()
+		if !known {
+			got = "unknown"
+		}
+		if got != want {
+			t.Errorf("%s: got %q, want %q", source, got, want)
 		}
 	}
 }

@@ -1,6 +1,7 @@
 package workflow
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -167,7 +168,7 @@ func (j *job) planned(file *matrix.File) bool {
 		got[fmt.Sprintf("%q", c.Record().Values)] = true
 	}
 	if twice := len(j.cells) - len(want); twice > 0 {
-		j.note(j.get("strategy", "matrix"), "GitHub runs %d jobs, of which %d repeat another; each is one cell here", len(j.cells), twice)
+		j.note(cmp.Or(j.get("strategy", "matrix"), j.value), "GitHub runs %d jobs, of which %d repeat another; each is one cell here", len(j.cells), twice)
 	}
 	return maps.Equal(want, got)
 }

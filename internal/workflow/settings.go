@@ -2,6 +2,7 @@ package workflow
 
 import (
 	"cmp"
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -9,158 +10,158 @@ import (
 	"gopkg.in/yaml.v3"
 )
 
-// writeSettings gives the example all but its cells, and reports whether it needs conda.
-func (j *job) writeSettings(example *yaml.Node) bool {
-	t := &translator{job: j, cells: j.cells}
-	var first []string // the script's lines before the steps
-	add := func(at *value, lines ...string) {
-		if block := t.unlessLost(at, strings.Join(slices.Concat(t.lookups, lines), "\n")); block != "" {
-			first = append(first, block)
-		}
+// translate works out all of the example but its cells.
+func (j *job) translate() {
+	t := &translator{job: j, linuxCells: j.cells}
+	script := t.writeSettings()
+	if needsOwnTools.MatchString(script + "\n" + declarations(j.root.get("env"), j.get("env"))) {
+		t = &translator{job: j, linuxCells: j.cells, tools: toolchain{private: true}}
+		script = t.writeSettings()
 	}
-	t.runsOn(example)
-	if add(j.value, t.skipOtherSystems()...); len(t.cells) == 0 {
-		put(example, "test", &yaml.Node{Kind: yaml.ScalarNode, Style: yaml.LiteralStyle, Value: first[0] + "\n"})
-		return false
-	}
-	if container := j.get("container"); !container.is(null) {
-		if image, ok := t.template(cmp.Or(container.get("image"), container).str()); !ok {
-			t.lost = append(t.lost, "the container")
-		} else if image != "" {
-			put(example, "image", scalar(image))
-		}
-		if options := container.get("options"); strings.Contains(options.str(), "--gpus") {
-			put(example, "gpu", scalar("1"))
-		} else if options != nil {
-			j.note(options, "the container's options are left out")
-		}
-		add(container)
-	}
-	for _, service := range j.get("services").items() {
-		t.lost = append(t.lost, "the service "+service.key)
-		add(service.value)
-	}
-	env, merged := mapping(), &value{}
-	for _, block := range []*value{j.root.get("env"), j.get("container", "env"), j.get("env")} {
-		if merged = merged.with(block.items()...); block.is(text) {
-			t.lose(strings.Trim(block.text, "${} "))
-			add(block)
-		}
-	}
-	for _, f := range merged.fields {
-		if template, ok := t.template(f.value.str()); ok && variableSyntax.MatchString(f.key) {
-			put(env, f.key, scalar(template))
-		} else {
-			add(f.value, t.exports([]field{f})...)
-		}
-	}
-	script, conda := t.steps()
 	if strings.Contains(script, "sudo ") && j.get("container") == nil {
 		j.note(j.value, "the job %s uses sudo, and its cells run on this very machine; give the example an `image` to contain them", j.id)
 	}
-	conda = append(conda, buildTools(conda, script)...)
-	putAny(example, "conda", words(conda))
-	putAny(example, "env", env)
-	putAny(example, "secrets", words(t.secrets))
-	if minutes := j.get("timeout-minutes"); minutes.is(number) && minutes.number() > 0 {
-		put(example, "timeout", scalar(minutes.printed()+"m"))
+	if holds, known := j.newScope().condition(j.get("if")).truth(facts{assume: assumePassing}); known && !holds {
+		j.note(j.get("if"), "the job %s is imported, though this condition does not hold for %s", j.id, j.trigger.event)
 	}
-	putAny(example, "allow-failure", t.allowances())
-	put(example, "shell", scalar("bash"))
+	j.needsConda = len(t.tools.conda) > 0
 	// YAML cannot write a line that ends in a space as a block.
-	script = regexp.MustCompile(`(?m)([^\\ ]) +$|^ +$`).ReplaceAllString(prepare(strings.Join(append(first, script), "\n")), "$1")
-	put(example, "test", &yaml.Node{Kind: yaml.ScalarNode, Style: yaml.LiteralStyle, Value: script + "\n"})
-	return len(conda) > 0
+	script = withLayout(script, trailingSpace.ReplaceAllString(script, "$1"))
+	put(j.settings, "test", &yaml.Node{Kind: yaml.ScalarNode, Style: yaml.LiteralStyle, Value: script + "\n"})
 }
 
-// runsOn carries over the labels. GitHub's own Ubuntu is where shards run anyway.
-func (t *translator) runsOn(example *yaml.Node) {
-	labels := t.get("runs-on")
-	if !slices.ContainsFunc(t.cells, func(c *value) bool { return t.textIn(c, labels) != "ubuntu-latest" }) || labels == nil {
-		return
-	}
-	elsewhere := slices.ContainsFunc(t.cells, func(c *value) bool { return otherSystem.MatchString(t.textIn(c, labels)) })
-	areLinuxLabels := !elsewhere && !labels.is(object)
-	var carried []string
-	for _, l := range labels.leaves() {
-		label, ok := t.template(l.value.str())
-		if !ok || label == "" || !areLinuxLabels {
-			t.note(labels, "runs-on is left out, since it is not the labels of a Linux runner; give the example a `runs-on` if it needs a certain runner")
-			return
+// declarations returns the entries of `env` blocks as NAME=VALUE, one a line.
+func declarations(blocks ...*value) string {
+	var lines []string
+	for _, block := range blocks {
+		for _, f := range block.items() {
+			lines = append(lines, f.key+"="+f.value.str())
 		}
-		carried = append(carried, label)
 	}
-	if len(carried) == 1 {
-		put(example, "runs-on", scalar(carried[0]))
-	} else {
-		put(example, "runs-on", words(carried))
-	}
+	return strings.Join(lines, "\n")
 }
 
-var otherSystem = regexp.MustCompile(`(?i)windows|macos`)
+var trailingSpace = regexp.MustCompile(`(?m)([^\\ ]) +$|^ +$`)
 
-// skipOtherSystems keeps a cell that is named for Windows or macOS from passing on Linux, and takes such
-// cells out of those that the steps are translated for.
-func (t *translator) skipOtherSystems() []string {
-	labels := t.get("runs-on")
-	var paths [][]string
-	var subject, patterns []string
-	for _, l := range labels.leaves() {
-		for _, p := range pieces(l.value.str()) {
-			if e := parse(p.source); p.expression && e != nil {
-				paths = append(paths, e.references()...)
-			}
+// writeSettings sets all keys but `test`, and returns the script for that.
+func (t *translator) writeSettings() string {
+	t.settings = mapping()
+	s := t.newScope()
+	var first []string // what must end the cell before anything runs
+	for _, f := range t.unknown {
+		t.lose(f.key)
+		first = append(first, t.unlessLost(f.value)...)
+	}
+	t.writeRunsOn(s)
+	first = append(first, t.skipOtherSystems(s)...)
+	if len(t.linuxCells) == 0 {
+		return strings.Join(first, "\n")
+	}
+	first = append(first, t.writeContainer(s)...)
+	env, lines := t.jobEnv(s)
+	steps, hasTest := t.writeSteps(t.steps(t.get("steps"), s, place{}))
+	if steps != "" {
+		lines = append(lines, steps)
+	}
+	if !hasTest {
+		if uses := t.get("uses").str(); uses != "" {
+			t.lose("the reusable workflow " + uses)
+		} else {
+			t.lose("the test itself (no `run` step can fail)")
+		}
+		lines = append(lines, t.unlessLost(t.value)...)
+	}
+	script := strings.Join(lines, "\n")
+	t.tools.addBuildTools(script)
+	putAny(t.settings, "conda", words(t.tools.conda))
+	putAny(t.settings, "env", env)
+	putAny(t.settings, "secrets", words(t.secrets))
+	if minutes, _ := s.field(t.get("timeout-minutes")).eval(facts{}); minutes.is(number) && minutes.number() > 0 {
+		put(t.settings, "timeout", scalar(minutes.printed()+"m"))
+	}
+	putAny(t.settings, "allow-failure", t.allowances(s))
+	put(t.settings, "shell", scalar("bash"))
+	return strings.Join(append(first, t.runner(script, s), "", script), "\n")
+}
+
+// unlessLost returns the lines of a setting after their lookups, or else lines that fail and say what is missing.
+func (t *translator) unlessLost(at *value, lines ...string) []string {
+	lookups, lost := t.take()
+	if lost == nil {
+		return append(lookups, lines...)
+	}
+	what := describeLost(lost)
+	report(&t.todo, at, "the job "+t.id+": "+what)
+	return []string{failWith(fmt.Sprintf("TODO: %s from line %d of the workflow", what, at.line))}
+}
+
+// writeContainer returns a TODO for the container or the services, if they need one.
+func (t *translator) writeContainer(s *scope) []string {
+	var lines []string
+	if container := t.get("container"); !container.is(null) {
+		image, ok := t.template(s.text(cmp.Or(container.get("image"), container).str()))
+		if !ok {
+			t.lose("the container")
+		} else if image != "" {
+			put(t.settings, "image", scalar(image))
+		}
+		if options := container.get("options"); strings.Contains(options.str(), "--gpus") {
+			put(t.settings, "gpu", scalar("1"))
+		} else if options != nil {
+			t.note(options, "the container's options are left out")
+		}
+		lines = t.unlessLost(container)
+	}
+	for _, service := range t.get("services").items() {
+		t.lose("the service " + service.key)
+		lines = append(lines, t.unlessLost(service.value)...)
+	}
+	return lines
+}
+
+// jobEnv declares the job's variables in the scope. It returns the example's `env`, and lines that set the others.
+func (t *translator) jobEnv(s *scope) (env *yaml.Node, lines []string) {
+	var entries []field
+	for _, block := range []*value{t.root.get("env"), t.get("container", "env"), t.get("env")} {
+		t.refuseComputedEnv(block, s)
+		lines = append(lines, t.unlessLost(block)...)
+		for _, f := range block.items() {
+			entries = slices.DeleteFunc(entries, func(earlier field) bool { return earlier.key == f.key })
+			entries = append(entries, f)
 		}
 	}
-	paths = slices.DeleteFunc(paths, func(path []string) bool { return len(path) < 2 || t.name(path[:2]) == "" })
-	for _, path := range paths {
-		subject = append(subject, t.variable(path[:2]))
-	}
-	for _, c := range t.cells {
-		var texts []string
-		for _, path := range paths {
-			texts = append(texts, t.seen(path[:2], c))
+	env = mapping()
+	for _, f := range entries {
+		e := s.text(f.value.str())
+		if template, ok := t.template(e); ok && variableSyntax.MatchString(f.key) {
+			put(env, f.key, scalar(template))
+		} else {
+			lines = append(lines, t.unlessLost(f.value, t.export(f.value, f.key, e)...)...)
 		}
-		if pattern := quote(strings.Join(texts, ",")); otherSystem.MatchString(t.textIn(c, labels)) && !slices.Contains(patterns, pattern) {
-			patterns = append(patterns, pattern)
-		}
+		s.jobEnv.declared[f.key] = e
 	}
-	if patterns == nil {
-		return nil
-	}
-	t.note(labels, "the cells for Windows and macOS are planned, and skipped when they run: the script is for Linux")
-	t.cells = slices.DeleteFunc(slices.Clone(t.cells), func(c *value) bool { return otherSystem.MatchString(t.textIn(c, labels)) })
-	const skip = "echo 'this cell is for Windows or macOS' >&2; exit 125"
-	if subject == nil || len(t.cells) == 0 {
-		return []string{skip}
-	}
-	return []string{`case "` + strings.Join(subject, ",") + `" in ` + strings.Join(patterns, " | ") + ") " + skip + " ;; esac"}
+	return env, lines
 }
 
 // allowances turns the job's continue-on-error into rules: one for each mix of the values that it reads.
-func (t *translator) allowances() *yaml.Node {
-	rules, lenient := sequence(), t.get("continue-on-error")
-	e := parse(strings.TrimSuffix(strings.TrimPrefix(lenient.printed(), "${{"), "}}"))
-	if e == nil {
+func (t *translator) allowances(s *scope) *yaml.Node {
+	rules := sequence()
+	lenient := t.get("continue-on-error")
+	if lenient.is(null) {
 		return rules
 	}
-	for _, c := range t.cells {
-		if v, known := e.eval(t.in(c)); !known {
+	e := s.condition(lenient)
+	for _, cell := range t.linuxCells {
+		holds, known := e.truth(facts{cell: cell})
+		if !known {
 			t.note(lenient, "continue-on-error is left out, so every failure counts")
 			return sequence()
-		} else if !v.truthy() {
+		}
+		if !holds {
 			continue
 		}
-		when, rule := flow(mapping()), flow(mapping())
-		for _, f := range c.fields {
-			// A rule cannot say that a key is absent, so such a cell is named by all its values.
-			if slices.ContainsFunc(e.references(), func(path []string) bool {
-				return len(path) > 1 && path[0] == "matrix" && (strings.EqualFold(path[1], f.key) || c.get(path[1]) == nil)
-			}) {
-				put(when, t.key(f.key).name, t.key(f.key).reference(f.value))
-			}
-		}
-		putAny(rule, "when", when)
+		rule := flow(mapping())
+		putAny(rule, "when", t.ruleFor(cell, e.references()))
 		put(rule, "reason", scalar("the workflow has continue-on-error"))
 		if !slices.ContainsFunc(rules.Content, func(have *yaml.Node) bool { return same(have, rule) }) {
 			rules.Content = append(rules.Content, rule)
@@ -169,50 +170,17 @@ func (t *translator) allowances() *yaml.Node {
 	return rules
 }
 
-// setupActions are the actions for which a conda package can stand in.
-var setupActions = map[string]struct{ input, conda string }{
-	"actions/setup-java":   {"java-version", "openjdk"},
-	"actions/setup-python": {"python-version", "python"},
-	"actions/setup-node":   {"node-version", "nodejs"},
-	"actions/setup-go":     {"go-version", "go"},
-}
-
-var condaVersion = regexp.MustCompile(`^\d+(\.\d+)*$`)
-
-// toolchain returns the conda package that gives what a setup action does, or "".
-func (t *translator) toolchain(step *value, have []string) string {
-	action, _, _ := strings.Cut(step.get("uses").str(), "@")
-	setup, known := setupActions[strings.ToLower(action)]
-	asked := step.get("with", setup.input)
-	version, ok := t.template(asked.str())
-	if !known || !ok || version == "" || strings.Contains(version, "\n") || hasPackage(have, setup.conda) {
-		return ""
-	}
-	if version = strings.TrimSuffix(version, ".x"); setup.conda == "openjdk" && version == "1.8" {
-		version = "8"
-	}
-	for _, c := range t.cells {
-		if name := t.textIn(c, asked); strings.Contains(version, "${") && (!condaVersion.MatchString(name) || setup.conda == "openjdk" && name == "1.8") {
-			t.note(asked, "conda may have no %s=%s; that cell then fails", setup.conda, name)
+// ruleFor names the cell's values at the paths. A rule cannot say that a key is absent, so a cell that lacks one is
+// named by all its values.
+func (t *translator) ruleFor(cell *value, paths [][]string) *yaml.Node {
+	when := flow(mapping())
+	for _, f := range cell.fields {
+		needsKey := func(path []string) bool {
+			return len(path) == 1 || strings.EqualFold(path[1], f.key) || cell.get(path[1]) == nil
+		}
+		if slices.ContainsFunc(paths, needsKey) {
+			put(when, t.key(f.key).name, t.key(f.key).reference(f.value))
 		}
 	}
-	if step.get("with", "distribution") != nil && strings.Contains(step.get("with", "distribution").text, "${{") {
-		return "" // conda has one build of each JDK, so the axis would test nothing
-	}
-	return setup.conda + "=" + version
-}
-
-func hasPackage(conda []string, name string) bool {
-	return slices.ContainsFunc(conda, func(spec string) bool { return strings.HasPrefix(spec, name+"=") })
-}
-
-// buildTools returns the tools that GitHub's runners have, and that the script runs with the JDK from conda.
-func buildTools(conda []string, script string) []string {
-	var tools []string
-	for _, tool := range []struct{ command, conda string }{{"mvn", "maven"}, {"sbt", "sbt"}} {
-		if hasPackage(conda, "openjdk") && regexp.MustCompile(`(?m)(^|[\s;&('])`+tool.command+`\s`).MatchString(script) {
-			tools = append(tools, tool.conda)
-		}
-	}
-	return tools
+	return when
 }

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"mvdan.cc/sh/v3/syntax"
+
 	"faultline/internal/shell"
 )
 
@@ -38,21 +40,15 @@ type part struct {
 	text      string
 	expansion bool
 	gives     []string
+	anyText   bool // an earlier step decides what it gives
 }
 
-func (t *translator) parts(source string) []part {
-	var all []part
-	for _, p := range pieces(source) {
-		if !p.expression {
-			all = append(all, part{text: p.source})
-		} else if v, known := t.constant(parse(p.source)); known {
-			all = append(all, part{text: v.str()})
-		} else {
-			shell, gives := t.expansion(p.source)
-			all = append(all, part{shell, true, gives})
-		}
+// isCode reports whether GitHub, which pastes the part into a script, may have the shell read it as code.
+func (p part) isCode(openQuote byte) bool {
+	if p.anyText {
+		return openQuote == 0
 	}
-	return all
+	return slices.ContainsFunc(p.gives, code[openQuote].MatchString)
 }
 
 // word writes the parts as one word of the shell.
@@ -81,7 +77,8 @@ var code = map[byte]*regexp.Regexp{
 // script writes a `run:` with variables where GitHub pastes values. A variable is not read as code, so where
 // the workflow counts on that (a value such as "make && make test"), the step is given to eval.
 func script(parts []part) string {
-	out, state := "", &quoting{}
+	out := ""
+	state := &quoting{}
 	for _, p := range parts {
 		if !p.expansion {
 			out += p.text
@@ -89,24 +86,33 @@ func script(parts []part) string {
 			continue
 		}
 		open := state.open()
-		if state.unsure || strings.HasSuffix(out, "$") || strings.HasSuffix(out, `\`) || slices.ContainsFunc(p.gives, code[open].MatchString) {
+		wouldMerge := strings.HasSuffix(out, "$") || strings.HasSuffix(out, `\`)
+		if state.unsure || wouldMerge || p.isCode(open) {
 			return "eval " + word(parts)
 		}
-		if state.last = 'x'; open == '\'' {
+		state.last = 'x'
+		if open == '\'' {
 			out += `'"` + p.text + `"'`
 		} else {
 			out += p.text
 		}
 	}
+	if !standsAlone(out) {
+		return "eval " + word(parts)
+	}
 	return out
+}
+
+// standsAlone reports whether a script is complete. One with an open quote would swallow the steps after it.
+func standsAlone(script string) bool {
+	return minified(script) != "" && !strings.HasSuffix(script, `\`)
 }
 
 // quoting follows a script far enough to know which quote is open.
 type quoting struct {
-	stack   []byte // of " ' # and (
-	last    byte
-	unsure  bool // a here-document or a backquote has been seen
-	spanned bool // a quote has held a line break
+	stack  []byte // of " ' # and (
+	last   byte
+	unsure bool // a here-document or a backquote has been seen
 }
 
 func (q *quoting) top() byte {
@@ -125,8 +131,10 @@ func (q *quoting) open() byte {
 
 func (q *quoting) scan(s string) {
 	for i := range len(s) {
-		c, top, last := s[i], q.top(), q.last
-		q.last, q.spanned = c, q.spanned || (c == '\n' && (q.open() != 0 || last == '\\' && i > 1 && s[i-2] != ' '))
+		c := s[i]
+		top := q.top()
+		last := q.last
+		q.last = c
 		switch {
 		case top == '#' && c == '\n', top == '\'' && c == '\'':
 			q.stack = q.stack[:len(q.stack)-1]
@@ -144,11 +152,27 @@ func (q *quoting) scan(s string) {
 	}
 }
 
-// indent leaves alone a script in which the start of a line may be part of some text.
+var lineStart = regexp.MustCompile(`(?m)^(.)`)
+
 func indent(script string) string {
-	var q quoting
-	if q.scan(script); q.unsure || q.spanned {
+	return withLayout(script, lineStart.ReplaceAllString(script, "  $1"))
+}
+
+// withLayout returns the script with other white space, unless that is part of some text, as in a here-document.
+func withLayout(script, changed string) string {
+	if before := minified(script); before == "" || before != minified(changed) {
 		return script
 	}
-	return regexp.MustCompile(`(?m)^(.)`).ReplaceAllString(script, "  $1")
+	return changed
+}
+
+// minified returns a script without its layout, or "" if it is not valid.
+func minified(script string) string {
+	file, err := syntax.NewParser().Parse(strings.NewReader(script), "")
+	if err != nil {
+		return ""
+	}
+	var out strings.Builder
+	_ = syntax.NewPrinter(syntax.Minify(true)).Print(&out, file) // a Builder takes anything
+	return out.String() + "\n"
 }

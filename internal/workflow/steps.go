@@ -6,194 +6,207 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-
-	"faultline/internal/shell"
 )
 
-var (
-	// harmless are the actions without which a job's verdict is the same. Faultline has caches of its own.
-	// Those that publish test reports are not among them, since they may be what fails the job.
-	harmless = regexp.MustCompile(`(?i)^(actions/(checkout|cache(/restore|/save)?|upload-artifact)|codecov/codecov-action|coverallsapp/github-action|` +
-		`step-security/harden-runner|coursier/cache-action|Swatinem/rust-cache|sbt/setup-sbt)@`)
-	// plainCommand needs no subshell: it changes nothing for later steps, and `-e` sees it fail.
-	plainCommand = regexp.MustCompile(`^[\w./-]+( [^\n;&!]*)?$`)
-	builtin      = regexp.MustCompile(`^(cd|exit|exec|eval|export|set|unset|source|\.|trap|pushd|umask|ulimit|shopt|alias|declare|return)( |$)`)
-	command      = regexp.MustCompile(`(?m)^\s*[^#\s]`)
-	posixShell   = regexp.MustCompile(`^(\S*/)?(ba)?sh( |$)`)
-)
-
-// runnerVariables are what steps expect of GitHub's runner. Each is set if the script names it.
-var runnerVariables = []struct{ name, value string }{
-	{"GITHUB_WORKSPACE", `"$PWD"`}, {"RUNNER_TEMP", `"$(mktemp -d)"`}, {"RUNNER_OS", "Linux"},
-	{"GITHUB_ENV", `"$(mktemp)"`}, {"GITHUB_PATH", `"$(mktemp)"`}, {"GITHUB_OUTPUT", "/dev/null"}, {"GITHUB_STEP_SUMMARY", "/dev/null"},
+// step is one step of the job or of an action, with the place where it stands.
+type step struct {
+	*value
+	scope *scope
+	place
 }
 
-// steps returns the job's steps as one script, and the conda packages that stand in for its setup actions.
-func (t *translator) steps() (script string, conda []string) {
-	var blocks []string
-	always, sometimes := false, false
-	for _, f := range t.get("steps").items() {
-		step := f.value
-		uses, when := step.get("uses").str(), "true"
-		if harmless.MatchString(uses) && !movesCheckout(step) {
-			continue
+// place is what the steps of one list have in common.
+type place struct {
+	caller      *value   // the job's own step that led here, at which messages point; nil in the job itself
+	files       []string // of the local actions that led here
+	standIn     bool     // the steps stand in for a well-known action
+	conditional bool     // some cell may not get here
+	onFailure   bool     // only a cell that has failed gets here
+	unexpected  bool     // no cell gets here, unless a step changes a declared variable
+}
+
+// block is a translated step. script.go writes it out.
+type block struct {
+	name         string
+	checks       []string // that a variable is as declared
+	lookups      []string // before the condition
+	condition    string
+	afterFailure bool // the condition says whether it runs after a failure
+	certain      bool // it runs unless a step has failed, whatever the matrix holds
+	onFailure    bool // it runs only after a failure
+
+	setup    []string
+	command  string            // of a `run` step
+	todo     string            // lines that fail, in place of the step
+	children []*block          // the steps of an action
+	outputs  map[string]string // of an action: the commands that set each
+
+	lenient string // the test for continue-on-error
+	isTest  bool   // it is the user's own work, and no stand-in's
+	results *stepResults
+}
+
+// maxSteps stops local actions that call each other so often that the script would fill the memory.
+const maxSteps = 5000
+
+func (t *translator) steps(list *value, s *scope, at place) []*block {
+	var blocks []*block
+	for _, f := range list.items() {
+		st := &step{value: f.value, scope: s.withEnv(f.value.get("env")), place: at}
+		t.stepCount++
+		if t.stepCount > maxSteps {
+			t.fail(t.value, "with its local actions, it has more than %d steps", maxSteps)
+			return nil
 		}
-		if source := step.get("if"); source != nil {
-			when = t.condition(source.str())
+		results := t.newResults(st)
+		if b := t.step(st, results); b != nil {
+			blocks = append(blocks, b)
 		}
-		if when == "false" {
-			t.note(step, "this step is left out, since no cell on Linux runs it after steps that pass")
-			continue
+		if id := st.get("id").str(); id != "" {
+			s.steps[strings.ToLower(id)] = results
 		}
-		body := ""
-		if uses == "" {
-			body = t.run(step)
-		} else if spec := t.toolchain(step, conda); spec != "" && when == "true" && t.lost == nil {
-			conda = append(conda, spec)
-			continue
-		} else {
-			t.lost = append(t.lost, "the action "+uses)
-		}
-		counts := t.lost != nil
-		if lenient := step.get("continue-on-error"); lenient != nil && !counts {
-			body, counts = t.leniently(body, lenient)
-		} else {
-			counts = true
-		}
-		body = t.unlessLost(step, body)
-		if when != "true" {
-			if counts {
-				body += "\n" + ranMark
-			}
-			body = "if " + when + "; then\n" + indent(body) + "\nfi"
-		}
-		if name := step.get("name").str(); name != "" {
-			body = "# " + strings.Join(strings.Fields(name), " ") + "\n" + body
-		}
-		always, sometimes = always || (counts && when == "true"), sometimes || counts
-		blocks = append(blocks, body)
 	}
-	script = strings.Join(blocks, "\n")
+	return blocks
+}
+
+var unfitInStepKey = regexp.MustCompile(`[^\w-]`)
+
+func (t *translator) newResults(st *step) *stepResults {
+	results := &stepResults{lenient: st.scope.condition(st.get("continue-on-error")), read: map[string]bool{}}
+	if st.get("continue-on-error").is(null) {
+		results.lenient = literal(boolValue(false))
+	}
+	if id := st.get("id").str(); id != "" {
+		results.key = distinct(unfitInStepKey.ReplaceAllString(id, "_"), func(key string) bool { return slices.Contains(t.stepKeys, key) })
+		t.stepKeys = append(t.stepKeys, results.key)
+	}
+	return results
+}
+
+// step returns nil for a step that is left out.
+func (t *translator) step(st *step, results *stepResults) *block {
+	when := st.scope.condition(st.get("if"))
+	standIn := findStandIn(st.get("uses").str())
+	if t.never(when, assumeNothing) {
+		// Its script may be PowerShell, which bash could not even pass over.
+		if standIn == nil && !st.standIn {
+			t.noteStep(st, "this step is left out, since its condition holds in no cell on Linux")
+		}
+		results.skipped = true
+		return nil
+	}
+	if when.op == opConcat && placeholder.MatchString(st.get("if").str()) && t.always(when, assumeSamples) {
+		t.noteStep(st, "as on GitHub, this condition always holds, since it has text outside ${{ }}")
+	}
+	b := &block{name: st.get("name").str(), afterFailure: when.has(statusFunctions...), results: results}
+	if standIn != nil && standIn.installs() {
+		when = t.trustDeclared(b, when)
+	}
+	b.condition = t.test(when)
+	b.lenient = t.test(results.lenient)
+	lookups, lostConditions := t.take()
+	b.lookups = lookups
+	holds, known := when.truth(facts{assume: assumePassing})
+	b.certain = known && holds
+	b.onFailure = t.never(when, assumePassing)
+	st.conditional = st.conditional || !t.always(when, assumePassing)
+	st.onFailure = st.onFailure || b.onFailure
+	st.unexpected = st.unexpected || t.never(when, assumeUnchanged)
+
+	t.fill(b, st, standIn)
+	setup, lost := t.take()
+	b.setup = append(b.setup, setup...)
+	if lostConditions != nil {
+		b.lookups = nil
+		b.condition = "true"
+		b.certain = true
+		st.unexpected = false
+		results.lost = true
+		if b.isEmpty() && lost == nil {
+			return nil // it does nothing, whenever it runs
+		}
+	}
+	if lostConditions == nil && lost == nil {
+		return b
+	}
+	results.lost = results.lost || !results.anyOutput
+	return t.replaceByTodo(b, st, slices.Concat(lostConditions, lost))
+}
+
+// fill gives the block what its step does.
+func (t *translator) fill(b *block, st *step, standIn *action) {
+	uses := st.get("uses").str()
 	switch {
-	case always:
-		script = regexp.MustCompile(`\n *`+ranMark).ReplaceAllString(script, "")
-	case sometimes:
-		script += "\n" + `[ -n "${a_step_ran-}" ] || exit 125`
+	case uses == "":
+		t.run(b, st)
+	case st.standIn:
+		t.instruction(b, st)
+	case standIn != nil:
+		t.useStandIn(b, st, standIn)
+	case strings.HasPrefix(uses, "."), strings.HasPrefix(uses, "/"):
+		t.useLocalAction(b, st)
 	default:
-		t.lost = []string{"the test itself (no `run` step can fail)"}
-		if uses := t.get("uses").str(); uses != "" {
-			t.lost = []string{"the reusable workflow " + uses}
-		}
-		script = strings.TrimSpace(script + "\n" + t.unlessLost(t.value, ""))
+		t.lose("the action " + uses)
 	}
-	return script, conda
 }
 
-// ranMark keeps a cell that runs none of the steps from passing.
-const ranMark = "a_step_ran=yes"
-
-func movesCheckout(step *value) bool {
-	return strings.HasPrefix(step.get("uses").str(), "actions/checkout@") && (step.get("with", "repository") != nil || step.get("with", "path") != nil)
-}
-
-// unlessLost returns body, or else lines that fail and say what is missing from it.
-func (t *translator) unlessLost(at *value, body string) string {
-	lost := slices.Compact(t.lost)
-	if t.lost, t.lookups = nil, nil; lost == nil {
-		return body
-	}
-	what := strings.Join(strings.Fields(strings.Join(lost, " and ")), " ") + " could not be carried over"
-	report(&t.todo, at, "the job "+t.id+": "+what)
-	out := fmt.Sprintf("echo %s >&2\nexit 1", quote(fmt.Sprintf("TODO: %s from line %d of the workflow", what, at.line)))
-	for line := range strings.Lines(at.get("run").str()) {
-		out += "\n# " + strings.TrimRight(line, " \t\r\n")
-	}
-	return out
-}
-
-// setting returns a step's own setting, or the default of its job or its workflow.
-func (t *translator) setting(step *value, key string) string {
-	return cmp.Or(step.get(key), t.get("defaults", "run", key), t.root.get("defaults", "run", key)).str()
-}
-
-// run returns a `run` step in a shell of its own, as GitHub gives it.
-func (t *translator) run(step *value) string {
-	source := strings.TrimSpace(step.get("run").str())
-	if source == "" {
-		t.lost = append(t.lost, "a step with nothing to run")
-	}
-	lines := t.exports(step.get("env").items())
-	if step.get("env").is(text) {
-		t.lose(strings.Trim(step.get("env").text, "${} "))
-	}
-	if dir := t.setting(step, "working-directory"); dir != "" {
-		lines = append(lines, "cd "+word(t.parts(dir)))
-	}
-	program := t.setting(step, "shell")
-	if program == "bash" || shell.Pipefail(strings.Fields(program)) {
-		lines = append(lines, "set -o pipefail")
-	}
-	body := ""
+func (t *translator) replaceByTodo(b *block, st *step, lost []string) *block {
+	what := describeLost(lost)
+	st.scope.jobEnv.scripts = append(st.scope.jobEnv.scripts, "") // what replaces the TODO may set variables
 	switch {
-	case program == "" || posixShell.MatchString(program):
-		body = script(t.parts(source))
-	case program == "python":
-		body = "python3 -c " + word(t.parts(source))
+	case st.onFailure:
+		t.noteStep(st, "this step is left out, since it runs only after a failure, and "+what)
+		b.results.lost = true
+		return nil
+	case st.unexpected:
+		t.noteStep(st, "with the declared variables no cell runs this step, and one that does will fail: "+what)
+		b.todo = failWith(fmt.Sprintf("%s from %s", what, st.line()))
 	default:
-		t.lost = append(t.lost, "a script for the shell "+program)
+		report(&t.todo, st.position(), st.prefix()+"the job "+t.id+": "+what)
+		b.todo = failWith(fmt.Sprintf("TODO: %s from %s", what, st.line()))
+		b.isTest = true
 	}
-	lines = append(lines, body)
-	if !command.MatchString(body) {
-		lines = append(lines, ":") // a subshell cannot hold comments alone
-	}
-	if len(lines) > 1 || !plainCommand.MatchString(body) || builtin.MatchString(body) {
-		body = "(\n" + indent(strings.Join(lines, "\n")) + "\n)"
-	}
-	return strings.Join(slices.Concat(t.lookups, []string{body}, handOver(source)), "\n")
-}
-
-// handOver returns the commands that give later steps what this one leaves for them.
-func handOver(source string) []string {
-	var lines []string
-	if strings.Contains(source, "GITHUB_ENV") {
-		lines = append(lines, `while IFS= read -r line; do [ -z "$line" ] || export "$line"; done <"$GITHUB_ENV"`, `: >"$GITHUB_ENV"`)
-	}
-	if strings.Contains(source, "GITHUB_PATH") {
-		lines = append(lines, `while IFS= read -r line; do PATH=$line:$PATH; done <"$GITHUB_PATH"`, `: >"$GITHUB_PATH"`)
-	}
-	return lines
-}
-
-// leniently applies continue-on-error, and reports whether the step can still fail.
-func (t *translator) leniently(body string, when *value) (string, bool) {
-	switch test := t.condition(when.str()); test {
-	case "false":
-		return body, true
-	case "true":
-		return "{\n" + indent(body) + "\n} || true", false
-	default:
-		// Beside ||, the shell would not stop at the step's first failure.
-		return "if " + test + "; then\n" + indent("{\n"+indent(body)+"\n} || true") + "\nelse\n" + indent(body) + "\nfi", true
-	}
-}
-
-func (t *translator) exports(env []field) []string {
-	var lines []string
-	for _, f := range env {
-		if !variableSyntax.MatchString(f.key) {
-			t.lost = append(t.lost, "the variable "+f.key)
-		}
-		lines = append(lines, "export "+f.key+"="+word(t.parts(f.value.str())))
-	}
-	return lines
-}
-
-// prepare puts in front of a script the runner's variables that it names.
-func prepare(script string) string {
-	for _, v := range slices.Backward(runnerVariables) {
-		if strings.Contains(script, v.name) {
-			script = "export " + v.name + "=" + v.value + "\n" + script
+	if !st.standIn {
+		for line := range strings.Lines(st.get("run").str()) {
+			b.todo += "\n# " + strings.TrimRight(line, " \t\r\n")
 		}
 	}
-	return script
+	b.setup = nil
+	b.command = ""
+	b.children = nil
+	b.lenient = "false"
+	return b
+}
+
+func describeLost(lost []string) string {
+	return oneLine(strings.Join(lost, " and ")) + " could not be carried over"
+}
+
+func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
+
+func failWith(message string) string { return "echo " + quote(message) + " >&2\nexit 1" }
+
+// position is the place in the workflow for a message about the step.
+func (st *step) position() *value { return cmp.Or(st.caller, st.value) }
+
+// isInFile reports whether the step stands in the file of a local action.
+func (st *step) isInFile() bool { return len(st.files) > 0 && !st.standIn }
+
+// prefix starts a message about the step, where its position does not say enough.
+func (st *step) prefix() string {
+	if !st.isInFile() {
+		return ""
+	}
+	return fmt.Sprintf("in %s:%d: ", st.files[len(st.files)-1], st.value.line)
+}
+
+func (st *step) line() string {
+	if !st.isInFile() {
+		return fmt.Sprintf("line %d of the workflow", st.position().line)
+	}
+	return fmt.Sprintf("line %d of %s", st.value.line, st.files[len(st.files)-1])
+}
+
+func (t *translator) noteStep(st *step, message string) {
+	t.note(st.position(), "%s", oneLine(st.prefix()+message))
 }

@@ -15,6 +15,11 @@ import (
 // bash runs a cell's test as the host engine would.
 func bash(t *testing.T, cell matrix.Cell, flags ...string) (string, int) {
 	t.Helper()
+	return bashIn(t, t.TempDir(), cell, flags...)
+}
+
+func bashIn(t *testing.T, dir string, cell matrix.Cell, flags ...string) (string, int) {
+	t.Helper()
 	if _, err := exec.LookPath("bash"); err != nil {
 		t.Skip("bash is not installed")
 	}
@@ -23,7 +28,8 @@ func bash(t *testing.T, cell matrix.Cell, flags ...string) (string, int) {
 		t.Fatal(err)
 	}
 	cmd := exec.Command("bash", append(flags, "-e", "-c", spec.Test.Script)...)
-	cmd.Dir, cmd.Env = t.TempDir(), []string{"PATH=" + os.Getenv("PATH"), "TMPDIR=" + t.TempDir()}
+	cmd.Dir = dir
+	cmd.Env = []string{"PATH=" + os.Getenv("PATH"), "TMPDIR=" + t.TempDir()}
 	for _, v := range spec.Test.Env {
 		cmd.Env = append(cmd.Env, v.Name+"="+v.Text)
 	}
@@ -34,10 +40,15 @@ func bash(t *testing.T, cell matrix.Cell, flags ...string) (string, int) {
 func importJob(t *testing.T, m, rest string) (*Result, []matrix.Cell) {
 	t.Helper()
 	source := "jobs:\n  j:\n    strategy:\n      matrix: " + m + strings.ReplaceAll("\n"+strings.TrimSpace(rest), "\n", "\n    ")
-	result, err := Import("ci.yml", []byte(source))
+	result, err := Import("ci.yml", []byte(source), Options{})
 	if err != nil {
 		t.Fatal(err)
 	}
+	return result, cellsOf(t, result)
+}
+
+func cellsOf(t *testing.T, result *Result) []matrix.Cell {
+	t.Helper()
 	file, err := matrix.Parse("matrix.yaml", []byte(result.Matrix))
 	if err != nil {
 		t.Fatal(err)
@@ -46,7 +57,7 @@ func importJob(t *testing.T, m, rest string) (*Result, []matrix.Cell) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return result, plan.Cells
+	return plan.Cells
 }
 
 func TestStepsDoWhatGitHubsWould(t *testing.T) {
@@ -113,6 +124,60 @@ steps:
 		"other systems": {`{os: [ubuntu-latest, windows-2022, macOS-14]}`, `
 runs-on: ${{ matrix.os }}
 steps: [{run: "if ($a) { b }", if: "matrix.os == 'windows-2022'"}, {run: echo ran}]`, []string{"0 ran", "125 this cell is for Windows or macOS", "125 this cell is for Windows or macOS"}},
+		"variables that a called script sets": {`{n: [1]}`, `
+env: {MODE: fast, KEEP: "Ubuntu-${{ matrix.n }}", a-b: one}
+steps:
+  - {run: echo before, if: "env.MODE == 'FAST'"}
+  - run: printf 'echo MODE=slow >>$GITHUB_%s; echo NEW=7 >>$GITHUB_%s' ENV ENV >set.sh
+  - run: sh set.sh
+  - {run: echo stale, if: "env.MODE == 'fast'"}
+  - {run: echo changed, if: "env.MODE == 'SLOW' && env.NEW > 6 && startsWith(env.KEEP, 'ubuntu')"}
+  - {run: echo machine, if: "env.PATH || env.mode"}
+  - run: echo ${{ env.a-b }}`, []string{"0 before changed one"}},
+		"a step's own variables": {`{n: [1]}`, `
+env: {A: job}
+steps:
+  - run: "true"
+  - env: {A: step, B: "${{ env.A }}"}
+    if: env.A == 'step'
+    run: echo $A $B
+  - run: A=own; echo ${{ env.A }} $A`, []string{"0 step job job own"}},
+		"outputs": {`{n: [1]}`, `
+steps:
+  - id: First
+    run: printf 'Flag=a=b\nlines<<END\nx\ny=z\nEND\ncmd=echo 1 && echo 2\ntext=$(echo no) "q"' >>"$GITHUB_OUTPUT"
+  - run: printf '[%s]' "${{ steps.first.outputs.flag }}" '${{ steps.first.outputs.lines }}' "${{ steps.first.outputs.text }}"
+  - run: ${{ steps.first.outputs.cmd }}
+  - run: echo ${{ steps.first.outputs.none || 'default' }} ${{ fromJSON('{true:"on",false:"off"}')[steps.first.outputs.flag != ''] }}`,
+			[]string{`0 [a=b][x y=z][$(echo no) "q"]1 2 default on`}},
+		"a line that is no variable": {`{n: [1]}`, `
+steps: [{run: 'echo oops >>$GITHUB_ENV'}, {run: echo on}]`, []string{"1 not NAME=VALUE: oops"}},
+		"steps after a failure": {`{ok: [true, false]}`, `
+steps:
+  - {run: "${{ matrix.ok }} || exit 3", id: test}
+  - {run: echo next, id: next}
+  - {run: echo failed, if: failure()}
+  - {run: echo passed, if: success()}
+  - {run: "echo ${{ steps.test.outcome }} ${{ steps.next.outcome }} ${{ job.status }}", if: "!cancelled()"}
+  - {uses: x/notify@v1, if: failure()}
+  - {run: echo cancelled, if: cancelled()}`, []string{"0 next passed success success success", "3 failed failure skipped failure"}},
+		"an outcome that is checked later": {`{ok: [true, false]}`, `
+steps:
+  - {run: "${{ matrix.ok }}; echo reached", id: try, continue-on-error: true}
+  - {run: exit 4, if: "steps.try.outcome == 'failure' && steps.try.conclusion == 'success'"}`, []string{"0 reached", "4 "}},
+		"a step's 125 is a failure": {`{n: [1]}`, `
+steps: [{run: exit 125}]`, []string{"1 "}},
+		"an unfinished step stays in its place": {`{n: [1]}`, `
+steps: [{run: 'false \'}, {run: echo on}]`, []string{"1 "}},
+		"a shell's own options": {`{n: [1]}`, `
+steps:
+  - {run: "false; echo on", shell: "bash -l {0}"}
+  - {run: "it's ${{ matrix.n }}", shell: "cat {0}"}`, []string{"0 on it's 1"}},
+		"text around a condition": {`{n: [1]}`, `
+steps: [{run: echo ran, if: "${{ false }} && true"}]`, []string{"0 ran"}},
+		"a step for Windows behind a variable": {`{os: [ubuntu]}`, `
+env: {OS: "${{ matrix.os }}"}
+steps: [{run: echo a}, {run: b, shell: pwsh, if: "startsWith(env.OS, 'windows')"}]`, []string{"0 a"}},
 		"a cell that runs no step": {`{n: [1, 2]}`, `
 steps: [{run: echo ran, if: matrix.n == 1}]`, []string{"0 ran", "125 "}},
 	} {
@@ -139,23 +204,31 @@ func TestSeveralLabelsAreCarriedOver(t *testing.T) {
 
 func TestWhatIsNotCarriedOverNeverPasses(t *testing.T) {
 	for job, names := range map[string]string{
-		"steps: [{run: echo}, {uses: ./.github/actions/test}]":                                  "./.github/actions/test",
-		"steps: [{uses: x/test@v1, continue-on-error: true}, {run: echo}]":                      "x/test@v1",
-		"steps: [{uses: actions/checkout@v4}]":                                                  "no `run` step",
-		"steps: [{run: make, continue-on-error: true}]":                                         "no `run` step",
-		"steps: [{run: make, if: \"runner.os == 'Windows'\"}]":                                  "no `run` step",
-		"steps: [{uses: actions/checkout@v4, with: {repository: a/b}}, {run: echo}]":            "actions/checkout",
-		"steps: [{uses: actions/setup-java@v4, with: {java-version-file: v}}, {run: echo}]":     "setup-java",
-		"steps: [{run: echo}, {run: echo, if: \"github.event_name == 'push'\"}]":                "github.event_name",
-		"steps: [{run: 'echo ${{ steps.a.outputs.b }}'}]":                                       "steps.a.outputs.b",
-		"steps: [{run: 'echo ${{ toJSON(matrix) }}'}]":                                          "toJSON(matrix)",
-		"steps: [{run: 'echo ${{ matrix.n == }}'}]":                                             "matrix.n ==",
-		"steps: [{run: echo, shell: pwsh}]":                                                     "pwsh",
-		"env: {A: '${{ vars.A }}'}\nsteps: [{run: echo}]":                                       "vars.A",
-		"services: {db: {image: postgres}}\nsteps: [{run: echo}]":                               "service db",
-		"container: '${{ inputs.image }}'\nsteps: [{run: echo}]":                                "container",
-		"uses: ./.github/workflows/test.yml":                                                    "test.yml",
-		"steps: [{name: \"a\\nexit 0\", run: \"${{ github.sha }}\\nexit 0\"}, {run: 'exit 0'}]": "github.sha",
+		"steps: [{run: echo}, {uses: ./.github/actions/test}]":                                                              "./.github/actions/test",
+		"steps: [{uses: x/test@v1, continue-on-error: true}, {run: echo}]":                                                  "x/test@v1",
+		"steps: [{uses: actions/checkout@v4}]":                                                                              "no `run` step",
+		"steps: [{run: make, continue-on-error: true}]":                                                                     "no `run` step",
+		"steps: [{run: make, if: \"runner.os == 'Windows'\"}]":                                                              "no `run` step",
+		"steps: [{uses: actions/checkout@v4, with: {repository: a/b}}, {run: echo}]":                                        "actions/checkout",
+		"steps: [{uses: actions/setup-java@v4, with: {java-version-file: v}}, {run: echo}]":                                 "setup-java",
+		"steps: [{run: echo}, {run: echo, if: \"github.actor == 'me'\"}]":                                                   "github.actor",
+		"steps: [{run: 'echo ${{ steps.a.outputs.b }}'}]":                                                                   "steps.a.outputs.b",
+		"steps: [{run: 'echo ${{ toJSON(github) }}'}]":                                                                      "toJSON(github)",
+		"steps: [{run: 'echo ${{ matrix.n == }}'}]":                                                                         "matrix.n ==",
+		"steps: [{uses: actions/checkout@v4, with: {ref: stable}}, {run: echo}]":                                            "with ref",
+		"steps: [{uses: actions/cache@v4, with: {fail-on-cache-miss: true}}, {run: echo}]":                                  "another job must fill",
+		"steps: [{uses: actions/setup-python@v5, with: {python-version: 3, new-input: x}}, {run: echo}]":                    "with new-input",
+		"steps: [{uses: actions/setup-java@v4, id: j, with: {java-version: 8}}, {run: 'echo ${{ steps.j.outputs.path }}'}]": "outputs.path",
+		"steps: [{run: 'echo ::set-output name=b::1', id: a}, {run: 'false', if: steps.a.outputs.b}]":                       "steps.a.outputs.b",
+		"steps: [{run: 'echo ${{ github.token }}'}]":                                                                        "github.token",
+		"steps: [{run: 'false', if: failure()}]":                                                                            "no `run` step",
+		"steps: [{run: echo}, {uses: x/report@v1, if: always()}]":                                                           "x/report",
+		"steps: [{run: echo, shell: pwsh}]":                                                                                 "pwsh",
+		"env: {A: '${{ vars.A }}'}\nsteps: [{run: echo}]":                                                                   "vars.A",
+		"services: {db: {image: postgres}}\nsteps: [{run: echo}]":                                                           "service db",
+		"container: '${{ vars.image }}'\nsteps: [{run: echo}]":                                                              "container",
+		"uses: ./.github/workflows/test.yml":                                                                                "test.yml",
+		"steps: [{name: \"a\\nexit 0\", run: \"${{ github.sha }}\\nexit 0\"}, {run: 'exit 0'}]":                             "github.sha",
 	} {
 		result, cells := importJob(t, "{n: [1]}", job)
 		if out, code := bash(t, cells[0]); code != 1 || !strings.Contains(out, "TODO") || !strings.Contains(strings.Join(result.Todo, " "), names) {
@@ -175,7 +248,7 @@ func FuzzImport(f *testing.F) {
 	f.Add("jobs: {a: {strategy: {matrix: {n: [1, {b: [c]}], exclude: [{n: 1}], include: [{m: x}]}}, runs-on: '${{ matrix.n }}', " +
 		"continue-on-error: '${{ !matrix.m }}', steps: [{if: matrix.n.b > 1, run: \"a '${{ matrix.m || 1 }}'\"}]}}")
 	f.Fuzz(func(t *testing.T, source string) {
-		if result, err := Import("ci.yml", []byte(source)); err == nil && result.Cells == 0 {
+		if result, err := Import("ci.yml", []byte(source), Options{}); err == nil && result.Cells == 0 {
 			t.Errorf("no cell in\n%s", result.Matrix)
 		}
 	})

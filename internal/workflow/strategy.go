@@ -1,6 +1,7 @@
 package workflow
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 )
@@ -14,18 +15,26 @@ type strategy struct {
 	exclude, include []field
 	originals        []*value // the product, less what is excluded
 	cells            []*value // each is a `matrix` context
+	unknown          []field  // what only a run of the workflow can know, and where it stands
 }
 
 func (j *job) expand() {
-	s, m := &j.strategy, j.get("strategy", "matrix")
+	s := &j.strategy
+	m := j.get("strategy", "matrix")
 	if outer := j.get("strategy"); outer.is(text) {
-		m = outer
+		m = cmp.Or(j.evaluate(outer, []string{"matrix"}).get("matrix"), &value{})
+	} else if m != nil {
+		m = j.evaluate(m, []string{"matrix"})
+	}
+	if j.failed {
+		return
 	}
 	if m.is(null) {
 		s.cells = []*value{{kind: object}}
 		return
 	}
-	if j.checkMatrix(m); j.failed {
+	j.checkMatrix(m)
+	if j.failed {
 		return
 	}
 	product := []*value{{kind: object}}
@@ -53,7 +62,8 @@ func (j *job) expand() {
 		merged := false
 		for i, original := range s.originals {
 			if original.fits(filter) {
-				s.cells[i], merged = s.cells[i].with(extra...), true
+				s.cells[i] = s.cells[i].with(extra...)
+				merged = true
 			}
 		}
 		if !merged {
@@ -65,18 +75,54 @@ func (j *job) expand() {
 	}
 }
 
-// checkMatrix refuses what GitHub would, and what only a run of the workflow can know.
-func (j *job) checkMatrix(m *value) {
-	for _, l := range m.leaves() {
-		if strings.Contains(l.value.str(), "${{") {
-			j.fail(l.value, "%s comes from the expression %s, which only a run of the workflow can evaluate; write its values in its place, and import again",
-				strings.Join(append([]string{"matrix"}, l.path...), "."), strings.Join(strings.Fields(l.value.text), " "))
+// evaluate returns a part of the matrix with the values of its expressions. An axis or a value that is unknown
+// becomes the word TODO. Without the whole matrix, or its rules, not even the axes are known, and the import fails.
+func (j *job) evaluate(v *value, path []string) *value {
+	if v.compound() {
+		evaluated := *v
+		evaluated.fields = nil
+		for _, f := range v.fields {
+			evaluated.fields = append(evaluated.fields, field{f.key, j.evaluate(f.value, append(path, f.key))})
 		}
+		return &evaluated
 	}
-	if !j.failed && !m.is(object) {
+	if !strings.Contains(v.text, "${{") {
+		return v
+	}
+	e := j.newScope().field(v)
+	if result, known := e.eval(facts{}); known {
+		return result.placedAt(v)
+	}
+	name := strings.Join(path, ".")
+	isRule := len(path) > 1 && (path[1] == "exclude" || (path[1] == "include" && len(path) < 4))
+	what := strings.Join(describeUnknown(e), " and ")
+	if len(path) == 1 || isRule {
+		j.fail(v, "%s comes from %s, which only a run of the workflow can evaluate; give the value or write it in its place, and import again", name, what)
+		return v
+	}
+	j.unknown = append(j.unknown, field{name + ", which comes from " + what + ",", v})
+	if len(path) == 2 {
+		return listValue([]*value{textValue("TODO")}).placedAt(v)
+	}
+	return textValue("TODO").placedAt(v)
+}
+
+// placedAt returns a copy of a computed value, whose messages point at its expression.
+func (v *value) placedAt(at *value) *value {
+	placed := *cmp.Or(v, &value{})
+	placed.line = at.line
+	placed.column = at.column
+	placed.fields = nil
+	for _, f := range v.items() {
+		placed.fields = append(placed.fields, field{f.key, f.value.placedAt(at)})
+	}
+	return &placed
+}
+
+// checkMatrix refuses what GitHub would.
+func (j *job) checkMatrix(m *value) {
+	if !m.is(object) {
 		j.fail(m, "a matrix is a mapping of axes to their values")
-	}
-	if j.failed {
 		return
 	}
 	s := &j.strategy

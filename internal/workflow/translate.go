@@ -3,7 +3,6 @@ package workflow
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -11,39 +10,82 @@ import (
 	"faultline/internal/matrix"
 )
 
-// translator turns one job's expressions into shell. What it cannot turn is left in lost.
+// translator turns one job into shell. This file has the text of bound expressions, and condition.go their truth.
 type translator struct {
 	*job
-	cells   []*value // those that run the script: the job's, less those for Windows and macOS
-	secrets []string
-	lookups []string // commands that must run before the text that was last translated
-	count   int
-	lost    []string
+	linuxCells []*value // those that run the script: the job's, less those for Windows and macOS
+	secrets    []string
+	tools      toolchain
+	count      int // of the script's own variables
+	stepCount  int
+	stepKeys   []string
+
+	// These two gather while something is translated, until take is called.
+	lookups []string // commands that must run before it
+	lost    []string // what could not be carried over
 }
 
-// runnerPaths are the contexts that stand for folders, which the script's first lines provide.
-var runnerPaths = map[string]string{
-	"github.workspace": "${GITHUB_WORKSPACE}", "runner.workspace": "${GITHUB_WORKSPACE%/*}", "runner.temp": "${RUNNER_TEMP}",
+func (t *translator) take() (lookups, lost []string) {
+	lookups = t.lookups
+	lost = t.lost
+	t.lookups = nil
+	t.lost = nil
+	return lookups, lost
 }
 
-var variableSyntax = regexp.MustCompile(`^[A-Za-z_]\w*$`)
-
-// in returns how references read in a cell. With no cell, it knows only what is the same in all.
-func (t *translator) in(cell *value) func([]string) (*value, bool) {
-	return func(path []string) (*value, bool) {
-		switch {
-		case path[0] == "matrix" && len(path) > 1:
-			return cell.get(path[1:]...), cell != nil || !slices.ContainsFunc(t.job.cells, func(c *value) bool { return c.get(path[1:]...) != nil })
-		case strings.EqualFold(strings.Join(path, "."), "runner.os"):
-			return textValue("Linux"), true // the other systems' cells are skipped
-		}
-		return nil, false
+func (t *translator) lose(what string) {
+	if !slices.Contains(t.lost, what) {
+		t.lost = append(t.lost, what)
 	}
+}
+
+func (t *translator) loseExpression(e *expr) {
+	for _, description := range describeUnknown(e) {
+		t.lose(description)
+	}
+}
+
+// describeUnknown names the parts of an expression that are unknown, or else the whole.
+func describeUnknown(e *expr) []string {
+	parts := e.find(func(part *expr) bool { return part.op == opUnknown })
+	if parts == nil {
+		parts = e.find(func(part *expr) bool { return part.source != "" })
+	}
+	var descriptions []string
+	for _, part := range parts {
+		description := "the expression ${{ " + part.source + " }}"
+		if part.advice != "" {
+			description += " (" + part.advice + ")"
+		}
+		descriptions = append(descriptions, description)
+	}
+	if descriptions == nil {
+		return []string{"an expression"}
+	}
+	return descriptions
+}
+
+// newVariable returns a name for a variable of the script's own.
+func (t *translator) newVariable(purpose string) string {
+	t.count++
+	return "gh_" + purpose + strconv.Itoa(t.count)
+}
+
+// valuesOf returns the expression's value in each cell, if all are known.
+func (t *translator) valuesOf(e *expr, assume assumption) (values []*value, known bool) {
+	for _, cell := range t.linuxCells {
+		v, known := e.eval(facts{cell, assume})
+		if !known {
+			return nil, false
+		}
+		values = append(values, v)
+	}
+	return values, true
 }
 
 // name returns what matrix.yaml calls a reference to the matrix, as in os.image, or "".
 func (t *translator) name(path []string) string {
-	if len(path) < 2 || path[0] != "matrix" || t.key(path[1]) == nil {
+	if len(path) < 2 || t.key(path[1]) == nil {
 		return ""
 	}
 	k := t.key(path[1])
@@ -56,9 +98,9 @@ func (t *translator) name(path []string) string {
 	return ""
 }
 
-// variable expands to a reference's text, under `set -u` too.
-func (t *translator) variable(path []string) string {
-	if slices.ContainsFunc(t.cells, func(c *value) bool { return c.get(path[1]) == nil }) {
+// matrixVariable expands to a reference's text, under `set -u` too.
+func (t *translator) matrixVariable(path []string) string {
+	if slices.ContainsFunc(t.linuxCells, func(c *value) bool { return c.get(path[1]) == nil }) {
 		return "${" + matrix.Variable(t.name(path)) + "-}"
 	}
 	return "${" + matrix.Variable(t.name(path)) + "}"
@@ -72,193 +114,215 @@ func (t *translator) seen(path []string, cell *value) string {
 	return cell.get(path[1:]...).str()
 }
 
-// expansion returns the shell's expansion for an expression, with the texts that it is known to give.
-func (t *translator) expansion(source string) (shell string, texts []string) {
-	e := parse(source)
-	if e == nil {
-		return t.lose(source), nil
-	}
-	switch path := e.path; {
-	case runnerPaths[strings.ToLower(strings.Join(path, "."))] != "":
-		return runnerPaths[strings.ToLower(strings.Join(path, "."))], nil
-	case len(path) == 2 && path[0] == "env" && variableSyntax.MatchString(path[1]):
-		declared := cmp.Or(t.get("env", path[1]), t.root.get("env", path[1]))
-		return "${" + path[1] + "-}", []string{placeholder.ReplaceAllString(declared.str(), "x")}
-	case len(path) == 2 && path[0] == "secrets" && variableSyntax.MatchString(path[1]) && !strings.EqualFold(path[1], "GITHUB_TOKEN"):
-		if !slices.Contains(t.secrets, path[1]) {
-			t.secrets = append(t.secrets, path[1])
+// word returns the expression's text as one word of the shell.
+func (t *translator) word(e *expr) string { return word(t.parts(e)) }
+
+func (t *translator) parts(e *expr) []part {
+	if e.op == opConcat {
+		var all []part
+		for _, arg := range e.args {
+			all = append(all, t.parts(arg)...)
 		}
-		return "${" + path[1] + "}", nil
+		return all
 	}
-	for _, c := range t.cells {
-		v, known := e.eval(t.in(c))
-		if !known || v.compound() {
-			return t.lose(source), nil
+	if v, known := e.eval(facts{}); known && e.variable == nil && !v.compound() {
+		return []part{{text: v.str()}}
+	}
+	values, known := t.valuesOf(e, assumeSamples)
+	p := part{expansion: true, anyText: !known}
+	for _, v := range values {
+		if v.compound() {
+			t.loseExpression(e)
+			return nil
 		}
-		texts = append(texts, v.str())
+		p.gives = append(p.gives, v.str())
+	}
+	p.text = t.expansion(e)
+	return []part{p}
+}
+
+func (t *translator) expansion(e *expr) string {
+	if e.variable != nil {
+		return t.expand(e.variable)
 	}
 	if t.name(e.path) != "" {
-		return t.variable(e.path), texts
+		return t.matrixVariable(e.path)
 	}
-	t.count++
-	name := "value" + strconv.Itoa(t.count)
-	t.lookups = append(t.lookups, t.table(e, func(v *value) string { return name + "=" + quote(v.str()) }))
-	return "${" + name + "}", texts
+	name := t.newVariable("value")
+	assignment := t.assignment(name, e)
+	t.lookups = append(t.lookups, assignment)
+	return "${" + name + "}"
 }
 
-// constant returns the value of an expression that is the same whatever the matrix holds.
-func (t *translator) constant(e *expr) (*value, bool) {
-	if e == nil {
-		return nil, false
+func (t *translator) expand(v *variable) string {
+	if v.secret && !slices.Contains(t.secrets, v.name) {
+		t.secrets = append(t.secrets, v.name)
 	}
-	return e.eval(t.in(nil))
+	if v.opaque {
+		return "${" + v.name + "}"
+	}
+	return "${" + v.name + "-" + v.unset + "}"
 }
 
-func (t *translator) lose(source string) string {
-	t.lost = append(t.lost, "the expression ${{ "+strings.Join(strings.Fields(source), " ")+" }}")
+// assignment returns the command that gives a variable the text of an operator or a function.
+func (t *translator) assignment(name string, e *expr) string {
+	const branches = "if %s; then %[2]s=%[3]s; else %[2]s=%[4]s; fi"
+	if _, known := t.valuesOf(e, assumeNothing); known {
+		return t.table(e, func(cell *value) string {
+			v, _ := e.eval(facts{cell: cell})
+			return name + "=" + quote(v.str())
+		})
+	}
+	switch {
+	case e.op == "||" && e.args[0].op == "&&" && t.always(e.args[0].args[1], assumeNothing):
+		return fmt.Sprintf(branches, t.test(e.args[0].args[0]), name, t.word(e.args[0].args[1]), t.word(e.args[1]))
+	case e.op == "||":
+		return fmt.Sprintf(branches, t.test(e.args[0]), name, t.word(e.args[0]), t.word(e.args[1]))
+	case e.op == "&&":
+		return fmt.Sprintf(branches, t.test(e.args[0]), name, t.word(e.args[1]), t.word(e.args[0]))
+	case e.op == opIndex:
+		return t.indexAssignment(name, e)
+	case givesBoolean(e.op):
+		return fmt.Sprintf(branches, t.test(e), name, "true", "false")
+	}
+	t.loseExpression(e)
 	return ""
 }
 
-// table writes a `case` that acts on the expression's value in each cell. It does not guess for a value that
-// the workflow lacks, such as one that a bisect tries: that cell is skipped.
-func (t *translator) table(e *expr, act func(*value) string) string {
-	var paths [][]string
-	var subject []string
-	for _, path := range e.references() {
-		if t.name(path) != "" && !slices.Contains(subject, t.variable(path)) {
-			paths, subject = append(paths, path), append(subject, t.variable(path))
-		}
+// indexAssignment looks up a key that is known only at run time, in an object that is known now.
+func (t *translator) indexAssignment(name string, e *expr) string {
+	table, known := e.args[0].eval(facts{})
+	if !known || !table.is(object) {
+		t.loseExpression(e)
+		return ""
 	}
+	key := t.word(e.args[1])
+	lines := []string{name + "="}
+	for _, f := range table.fields {
+		lines = append(lines, fmt.Sprintf("if gh_equals %s %s; then %s=%s; fi", key, quote(f.key), name, t.word(literal(f.value))))
+	}
+	return strings.Join(lines, "\n")
+}
+
+// skipCell ends a cell that cannot be tested, but hides no earlier failure.
+const skipCell = `exit "${gh_failed:-125}"`
+
+// table writes a `case` with an action for each mix of the values that the expression reads. It does not guess for
+// a value that the workflow lacks, such as one that a bisect tries: that cell is skipped.
+func (t *translator) table(e *expr, actionIn func(cell *value) string) string {
+	paths := t.namedReferences(e)
 	var actions []string
-	patterns, taken := map[string][]string{}, map[string]string{}
-	for _, c := range t.cells {
-		var texts []string
-		for _, path := range paths {
-			texts = append(texts, t.seen(path, c))
-		}
-		v, known := e.eval(t.in(c))
-		pattern, action := quote(strings.Join(texts, ",")), act(v)
-		if !known || cmp.Or(taken[pattern], action) != action {
-			t.lost = append(t.lost, "a condition or an expression that the cell's values do not settle")
+	patterns := map[string][]string{} // by action
+	taken := map[string]string{}      // actions, by pattern
+	for _, cell := range t.linuxCells {
+		pattern := t.pattern(paths, cell)
+		action := actionIn(cell)
+		if cmp.Or(taken[pattern], action) != action {
+			t.lose("a condition or an expression that the cell's values do not settle")
 			return "false"
 		}
 		if patterns[action] == nil {
 			actions = append(actions, action)
 		}
 		if taken[pattern] == "" {
-			taken[pattern], patterns[action] = action, append(patterns[action], pattern)
+			taken[pattern] = action
+			patterns[action] = append(patterns[action], pattern)
 		}
 	}
-	out := fmt.Sprintf(`case "%s" in`, strings.Join(subject, ","))
+	out := "case " + t.subject(paths) + " in"
 	for _, action := range actions {
 		out += fmt.Sprintf(" %s) %s ;;", strings.Join(patterns[action], " | "), action)
 	}
-	return out + " *) exit 125 ;; esac"
+	return out + " *) " + skipCell + " ;; esac"
 }
 
-// condition returns the command that an `if:` stands for: "true" or "false" if no cell differs.
-func (t *translator) condition(source string) string {
-	if m := placeholder.FindStringSubmatch(source); m != nil && m[0] == strings.TrimSpace(source) {
-		source = m[1]
+// namedReferences returns what the expression reads of the matrix, as paths that each have a variable.
+func (t *translator) namedReferences(e *expr) [][]string {
+	var paths [][]string
+	add := func(path []string) {
+		if !slices.ContainsFunc(paths, func(have []string) bool { return t.name(have) == t.name(path) }) {
+			paths = append(paths, path)
+		}
 	}
-	e := parse(source)
-	if e == nil || slices.ContainsFunc(t.cells, func(c *value) bool { _, known := e.eval(t.in(c)); return !known }) {
-		t.lose(source)
-		return "true"
-	}
-	if v, known := t.constant(e); known {
-		return strconv.FormatBool(v.truthy())
-	}
-	if !slices.ContainsFunc(t.cells, func(c *value) bool { v, _ := e.eval(t.in(c)); return v.truthy() }) {
-		return "false" // its step may be PowerShell, which bash could not even pass over
-	}
-	if test := t.test(e); test != "" {
-		return test
-	}
-	return t.table(e, func(v *value) string { return strconv.FormatBool(v.truthy()) })
-}
-
-// test writes equality, truth and their combinations as they would be written by hand, so that they also hold
-// for values that are added later. It returns "" for anything else.
-func (t *translator) test(e *expr) string {
-	if v, known := t.constant(e); known {
-		return strconv.FormatBool(v.truthy())
-	}
-	var test string
-	var path []string
-	var holds func(seen string) bool
-	switch {
-	case e.op == "&&" || e.op == "||" || e.op == "!":
-		var parts []string
-		for _, arg := range e.args {
-			part := t.test(arg)
-			if part == "" {
-				return ""
-			} else if arg.op != e.op && (arg.op == "&&" || arg.op == "||") || arg.op == "!" && e.op == "!" {
-				part = "{ " + part + "; }"
+	for _, path := range e.references() {
+		switch {
+		case t.name(path) != "":
+			add(path)
+		case len(path) > 1:
+			add(path[:2])
+		default:
+			for _, cell := range t.cells {
+				for _, key := range cell.keys() {
+					add([]string{"matrix", key})
+				}
 			}
-			parts = append(parts, part)
-		}
-		if e.op == "!" {
-			return "! " + parts[0]
-		}
-		return strings.Join(parts, " "+e.op+" ")
-	case t.name(e.path) != "" && slices.ContainsFunc(t.cells, func(c *value) bool { return c.get(e.path[1:]...).is(boolean) }):
-		path, test, holds = e.path, `[ "%s" = true ]`, func(seen string) bool { return seen == "true" }
-	case t.name(e.path) != "":
-		path, test, holds = e.path, `[ -n "%s" ]`, func(seen string) bool { return seen != "" }
-	case (e.op == "==" || e.op == "!=") && t.name(e.args[0].path) != "" && e.args[1].literal != nil:
-		want := e.args[1].literal.str()
-		path, test = e.args[0].path, `[ "%s" `+strings.Replace(e.op, "==", "=", 1)+" "+strings.ReplaceAll(quote(want), "%", "%%")+" ]"
-		holds = func(seen string) bool { return (seen == want) == (e.op == "==") }
-	default:
-		return ""
-	}
-	for _, c := range t.cells {
-		if v, known := e.eval(t.in(c)); !known || v.truthy() != holds(t.seen(path, c)) {
-			return "" // GitHub's loose comparison differs from the shell's
 		}
 	}
-	return fmt.Sprintf(test, t.variable(path))
+	return paths
+}
+
+// subject is the word on which a `case` tells cells apart, and pattern is that word in one cell.
+func (t *translator) subject(paths [][]string) string {
+	var variables []string
+	for _, path := range paths {
+		variables = append(variables, t.matrixVariable(path))
+	}
+	return `"` + strings.Join(variables, ",") + `"`
+}
+
+func (t *translator) pattern(paths [][]string, cell *value) string {
+	var texts []string
+	for _, path := range paths {
+		texts = append(texts, t.seen(path, cell))
+	}
+	return quote(strings.Join(texts, ","))
+}
+
+// saved returns the expression with copies of the variables that may change before it is used.
+func (t *translator) saved(e *expr, mayChange func(name string) bool) *expr {
+	return e.replaceVariables(func(original *expr) *expr {
+		if !original.variable.changes || !mayChange(original.variable.name) {
+			return original
+		}
+		copied := *original.variable
+		copied.name = t.newVariable("saved")
+		copied.changes = false
+		t.lookups = append(t.lookups, copied.name+`="`+t.expand(original.variable)+`"`)
+		return &expr{variable: &copied, source: original.source}
+	})
 }
 
 // template writes text for a field in which ${axis} expands, if it needs nothing else.
-func (t *translator) template(source string) (string, bool) {
-	out, ok := "", true
-	for _, p := range pieces(source) {
-		e := parse(p.source)
-		v, isConstant := t.constant(e)
-		switch {
-		case !p.expression:
-			out += strings.ReplaceAll(p.source, "${", "$${")
-		case isConstant:
-			out += strings.ReplaceAll(v.str(), "${", "$${")
-		case e == nil, t.name(e.path) == "", strings.HasSuffix(out, "$"):
-			ok = false
-		default:
-			out += "${" + t.name(e.path) + "}"
-			ok = ok && !slices.ContainsFunc(t.job.cells, func(c *value) bool { return c.get(e.path[1]) == nil || c.get(e.path[1:]...).compound() })
+func (t *translator) template(e *expr) (template string, ok bool) {
+	for _, operand := range concatenated(e) {
+		if v, known := operand.eval(facts{}); known && !v.compound() {
+			template += strings.ReplaceAll(v.str(), "${", "$${")
+			continue
 		}
+		if t.name(operand.path) == "" || strings.HasSuffix(template, "$") {
+			return "", false
+		}
+		for _, cell := range t.cells {
+			if cell.get(operand.path[1]) == nil || cell.get(operand.path[1:]...).compound() {
+				return "", false
+			}
+		}
+		template += "${" + t.name(operand.path) + "}"
 	}
-	return out, ok
+	return template, true
 }
 
-// textIn returns the text with a cell's values filled in, and nothing for what is not known.
-func (t *translator) textIn(cell, v *value) string {
-	var parts []string
-	for _, l := range v.leaves() {
-		parts = append(parts, placeholder.ReplaceAllStringFunc(l.value.str(), func(m string) string {
-			e := parse(m[3 : len(m)-2])
-			if e == nil {
-				return ""
-			}
-			found, _ := e.eval(t.in(cell))
-			var texts []string
-			for _, l := range found.leaves() {
-				texts = append(texts, l.value.str())
-			}
-			return strings.Join(texts, " ")
-		}))
+// concatenated returns the pieces of a text, in order.
+func concatenated(e *expr) []*expr {
+	if e.variable != nil && e.variable.certain && e.variable.declared != nil {
+		return concatenated(e.variable.declared)
 	}
-	return strings.Join(parts, " ")
+	if e.op != opConcat {
+		return []*expr{e}
+	}
+	var all []*expr
+	for _, arg := range e.args {
+		all = append(all, concatenated(arg)...)
+	}
+	return all
 }

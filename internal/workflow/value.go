@@ -26,6 +26,7 @@ type value struct {
 	kind         kind
 	text         string // as typed; "" for null
 	quoted       bool
+	filtered     bool    // a list that .* has made: an index applies to each of its items
 	fields       []field // a list's are keyed by index
 	line, column int
 }
@@ -54,11 +55,14 @@ func read(n *yaml.Node) *value {
 			v.fields = append(v.fields, field{read(n.Content[i]).str(), read(n.Content[i+1])})
 		}
 	default:
-		v.kind, v.text, v.quoted = text, n.Value, n.Style != 0
+		v.kind = text
+		v.text = n.Value
+		v.quoted = n.Style != 0
 		switch {
 		case v.quoted:
 		case slices.Contains([]string{"", "~", "null", "Null", "NULL"}, n.Value):
-			v.kind, v.text = null, ""
+			v.kind = null
+			v.text = ""
 		case slices.Contains([]string{"true", "True", "TRUE", "false", "False", "FALSE"}, n.Value):
 			v.kind = boolean
 		case numberSyntax.MatchString(n.Value):
@@ -70,6 +74,14 @@ func read(n *yaml.Node) *value {
 
 func textValue(s string) *value { return &value{kind: text, text: s} }
 func boolValue(b bool) *value   { return &value{kind: boolean, text: strconv.FormatBool(b)} }
+
+func listValue(items []*value) *value {
+	v := &value{kind: list}
+	for i, item := range items {
+		v.fields = append(v.fields, field{strconv.Itoa(i), item})
+	}
+	return v
+}
 
 func (v *value) is(k kind) bool { return (v == nil && k == null) || (v != nil && v.kind == k) }
 func (v *value) compound() bool { return v.is(object) || v.is(list) }
@@ -86,6 +98,14 @@ func (v *value) items() []field {
 		return nil
 	}
 	return v.fields
+}
+
+func (v *value) keys() []string {
+	var keys []string
+	for _, f := range v.items() {
+		keys = append(keys, f.key)
+	}
+	return keys
 }
 
 // get follows keys, whatever their case, as GitHub's contexts do.
@@ -153,7 +173,7 @@ func (v *value) truthy() bool {
 	if v.is(text) {
 		return v.text != ""
 	}
-	return v.number() != 0
+	return v.compound() || v.number() != 0
 }
 
 // printed is the text that GitHub pastes into a script, such as 3.1 for 3.10.

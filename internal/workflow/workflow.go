@@ -3,6 +3,13 @@
 // Each job becomes an example. Its matrix is expanded here by GitHub's rules, and the file that is written is
 // planned again and compared with that, so the cells are the same or the import fails. Its `run` steps become
 // the `test` script. What cannot be carried over becomes a line of the script that fails and says so.
+//
+// A step goes through three stages:
+//
+//	scope.go                    binds its expressions: each name becomes a literal, a value of the matrix, a
+//	                            variable that the script has when it runs, or an unknown
+//	steps.go, run.go, action.go translate it into a block, with translate.go and condition.go for the expressions
+//	script.go                   writes the blocks out, once it is known which results later steps read
 package workflow
 
 import (
@@ -28,8 +35,17 @@ type Result struct {
 	Todo   []string `json:"todo"`  // what fails in a `test` until it is replaced
 }
 
+// Options choose what is imported.
+type Options struct {
+	Jobs    []string // with none, each job that has a matrix
+	Event   string   // github.event_name; with none, one that the workflow runs on
+	Context []string // such as github.ref=refs/heads/main
+}
+
 type importer struct {
 	root                  *value
+	repository            repository
+	trigger               *trigger
 	problems, notes, todo matrix.Problems
 	variables             map[string]string // the key or attribute that has each
 	shared                map[string]*yaml.Node
@@ -40,29 +56,45 @@ type job struct {
 	*importer
 	*value
 	strategy
-	id, name string
-	keys     map[string]*key
-	failed   bool
-	rowByRow bool // its rules cannot say what GitHub's do, so each cell is written out
+	id, name   string
+	keys       map[string]*key
+	settings   *yaml.Node // the example's keys, apart from its cells
+	needsConda bool
+	failed     bool
+	rowByRow   bool // its rules cannot say what GitHub's do, so each cell is written out
 }
 
-// Import converts the named jobs, or with none named each job that has a matrix. Mistakes in the workflow
+// Import converts a workflow. Local actions are read from the repository that path is in. Mistakes in the workflow
 // come back as *matrix.Problems.
-func Import(path string, data []byte, only ...string) (*Result, error) {
+func Import(path string, data []byte, options Options) (*Result, error) {
 	root, err := matrix.Document(path, data)
 	if err != nil {
 		return nil, err
 	}
-	im := &importer{root: read(root), variables: map[string]string{}}
-	im.problems.Path, im.notes.Path, im.todo.Path = path, path, path
-	jobs, err := im.choose(only)
+	im := &importer{
+		root:       read(root),
+		repository: findRepository(path),
+		problems:   matrix.Problems{Path: path},
+		notes:      matrix.Problems{Path: path},
+		todo:       matrix.Problems{Path: path},
+		variables:  map[string]string{},
+	}
+	jobs, err := im.choose(options.Jobs)
+	if err != nil {
+		return nil, err
+	}
+	im.trigger, err = newTrigger(im.root, im.repository, options)
 	if err != nil {
 		return nil, err
 	}
 	result := &Result{}
 	for _, j := range jobs {
-		if j.expand(); !j.failed {
+		j.expand()
+		if !j.failed {
 			j.nameKeys()
+			j.translate()
+		}
+		if !j.failed {
 			result.Jobs = append(result.Jobs, j.id)
 		}
 	}
@@ -72,30 +104,45 @@ func Import(path string, data []byte, only ...string) (*Result, error) {
 		}
 		return nil, &im.problems
 	}
-	for again := true; again; {
-		if result.Matrix, err = im.write(filepath.Base(path), jobs); err != nil {
-			return nil, err
-		}
-		file, err := matrix.Parse("matrix.yaml", []byte(result.Matrix))
-		if err != nil {
-			return nil, fmt.Errorf("%s has something that a matrix file cannot hold: %s", path, err.Error())
-		}
-		again = false
-		for _, j := range jobs {
-			if j.planned(file) {
-				continue
-			} else if j.rowByRow {
-				return nil, fmt.Errorf("%s:%d: a matrix file cannot give the cells of the job %s", path, j.line, j.id)
-			}
-			j.rowByRow, again = true, true
-			j.note(j.get("strategy", "matrix"), "the cells are listed one by one, since GitHub tells apart values that are spelled alike, such as true and \"true\"")
-		}
-		if plan, err := file.Plan(matrix.Selection{}); err == nil {
-			result.Cells = len(plan.Cells)
-		}
+	if err := im.writeChecked(result, jobs); err != nil {
+		return nil, err
 	}
-	result.Notes, result.Todo = lines(&im.notes), lines(&im.todo)
+	result.Notes = lines(&im.notes)
+	result.Todo = lines(&im.todo)
 	return result, nil
+}
+
+// writeChecked gives the result a file that plans exactly the jobs' cells.
+func (im *importer) writeChecked(result *Result, jobs []*job) error {
+	path := im.problems.Path
+	written, err := im.write(filepath.Base(path), jobs)
+	if err != nil {
+		return err
+	}
+	file, err := matrix.Parse("matrix.yaml", []byte(written))
+	if err != nil {
+		return fmt.Errorf("%s has something that a matrix file cannot hold: %s", path, err.Error())
+	}
+	again := false
+	for _, j := range jobs {
+		if j.planned(file) {
+			continue
+		}
+		if j.rowByRow {
+			return fmt.Errorf("%s:%d: a matrix file cannot give the cells of the job %s", path, j.line, j.id)
+		}
+		j.rowByRow = true
+		again = true
+		j.note(j.get("strategy"), "the cells are listed one by one, since GitHub tells apart values that are spelled alike, such as true and \"true\"")
+	}
+	if again {
+		return im.writeChecked(result, jobs)
+	}
+	result.Matrix = written
+	if plan, err := file.Plan(matrix.Selection{}); err == nil {
+		result.Cells = len(plan.Cells)
+	}
+	return nil
 }
 
 // Jobs returns the names of a workflow's jobs.
@@ -104,21 +151,14 @@ func Jobs(data []byte) []string {
 	if err != nil {
 		return nil
 	}
-	return jobNames(read(root))
-}
-
-func jobNames(root *value) []string {
-	var names []string
-	for _, f := range root.get("jobs").items() {
-		names = append(names, f.key)
-	}
-	return names
+	return read(root).get("jobs").keys()
 }
 
 var unfitInExample = regexp.MustCompile(`^[^\pL\pN_]|[^\pL\pN_.+-]`)
 
 func (im *importer) choose(only []string) ([]*job, error) {
-	path, all := im.problems.Path, jobNames(im.root)
+	path := im.problems.Path
+	all := im.root.get("jobs").keys()
 	if !im.root.get("jobs").is(object) || len(all) == 0 {
 		return nil, fmt.Errorf("%s has no `jobs`, so it is not a GitHub workflow", path)
 	}
@@ -147,11 +187,14 @@ func (im *importer) choose(only []string) ([]*job, error) {
 }
 
 func (im *importer) write(source string, jobs []*job) (string, error) {
-	im.shared, im.axisOrder = map[string]*yaml.Node{}, nil
+	im.shared = map[string]*yaml.Node{}
+	im.axisOrder = nil
 	for _, j := range jobs {
 		j.shareAxes()
 	}
-	root, axes, examples := mapping(), mapping(), mapping()
+	root := mapping()
+	axes := mapping()
+	examples := mapping()
 	for _, name := range im.axisOrder {
 		put(axes, name, im.shared[name])
 	}
@@ -159,7 +202,8 @@ func (im *importer) write(source string, jobs []*job) (string, error) {
 	for _, j := range jobs {
 		example := mapping()
 		j.writeCells(example)
-		conda = j.writeSettings(example) || conda
+		example.Content = append(example.Content, j.settings.Content...)
+		conda = conda || j.needsConda
 		put(examples, j.name, example)
 	}
 	put(root, "version", scalar("1"))
