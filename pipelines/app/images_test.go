@@ -242,6 +242,11 @@ examples: {a: {dir: app, dockerfile: Dockerfile, test: '[ $MATRIX_LIB != 3 ] && 
 		t.Errorf("the remedy is %q", b.Remedy)
 	}
 	r.newMachine()
+	good := b.LastGoodRerun
+	again, _, err := r.open().Repro(t.Context(), app.ReproOptions{Cell: good.Cell, Lock: good.Lock, Engine: "podman"})
+	if err != nil || again.Cells[0].Status != record.Passed || strings.Contains(b.LastGoodCommand, "--from") {
+		t.Errorf("%s gives %+v: %v", b.LastGoodCommand, again, err)
+	}
 	r.run(record.Passed, app.RunOptions{Selection: app.Selection{LastGreen: true}})
 	r.newMachine()
 

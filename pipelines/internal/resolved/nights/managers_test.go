@@ -169,7 +169,7 @@ func twoNights(t *testing.T, engine string, tool tool) {
 		t.Errorf("lib is pulled in by %q", via)
 	}
 	n.pullRequest(record.Passed)
-	if tool.name != "gradle" && tool.name != "sbt" { // which take minutes with an empty cache, and hold as Maven does
+	if tool.name != "gradle" && tool.name != "sbt" { // the slowest, and a lock has their packages as it has Maven's
 		n.expectSameAsColleague(green)
 	}
 }
