@@ -46,6 +46,9 @@ func (p *program) prune(ctx context.Context, o pipelines.PruneOptions) error {
 	if err != nil && len(removed) == 0 {
 		return err
 	}
-	verb := map[bool]string{false: "deleted", true: "would be deleted"}[o.DryRun]
+	verb := "deleted"
+	if o.DryRun {
+		verb = "would be deleted"
+	}
 	return errors.Join(err, p.print(map[string]any{"removed": removed}, func(w io.Writer, _ terminal.Options) error { return terminal.Caches(w, removed, verb) }))
 }

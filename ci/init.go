@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -12,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"faultline/internal/scaffold"
+	"faultline/pipelines"
 	"faultline/reporters/terminal"
 )
 
@@ -68,7 +70,7 @@ func (p *program) initProject(o *initOptions) error {
 	if err != nil {
 		return usage(err)
 	}
-	top := repositoryTop(filepath.Dir(file))
+	top := cmp.Or(pipelines.RootOf(filepath.Dir(file)), filepath.Dir(file)) // whose workflows GitHub would run
 	inRepository, _ := filepath.Rel(top, file)
 	workflow, err := project.Workflow(inRepository, o.source)
 	if err != nil {
@@ -152,16 +154,6 @@ func readProject(dir, from string) (*scaffold.Project, error) {
 		return nil, fmt.Errorf("%s has %w, nor has any folder below; name one with --from, or convert a workflow with `import`", dir, err)
 	}
 	return project, err
-}
-
-// repositoryTop returns the folder whose workflows GitHub would run, or dir if it is in no repository.
-func repositoryTop(dir string) string {
-	for top := dir; top != filepath.Dir(top); top = filepath.Dir(top) {
-		if _, err := os.Stat(filepath.Join(top, ".git")); err == nil {
-			return top
-		}
-	}
-	return dir
 }
 
 // create writes a file that does not exist yet, and leaves no part of one.

@@ -29,12 +29,17 @@ func (e Env) Get(name string) string {
 	return value
 }
 
+// All returns a copy of the entries.
+func (e Env) All() []string {
+	if e == nil {
+		return os.Environ()
+	}
+	return slices.Clone(e)
+}
+
 // Without returns the entries whose names are not dropped.
 func (e Env) Without(drop func(name string) bool) []string {
-	if e == nil {
-		e = os.Environ()
-	}
-	return slices.DeleteFunc(slices.Clone(e), func(entry string) bool {
+	return slices.DeleteFunc(e.All(), func(entry string) bool {
 		name, _, _ := strings.Cut(entry, "=")
 		return drop(name)
 	})

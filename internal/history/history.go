@@ -74,7 +74,7 @@ type snapshot struct {
 	Changes  map[string][]byte `json:"changes,omitempty"`
 }
 
-func tested(s record.Status) bool { return s == record.Passed || s == record.Flaky || s.Fails() }
+func tested(s record.Status) bool { return s.Passes() || s.Fails() }
 
 // isGreen reports whether a cell passed at its first attempt. Its test runner may have tried a test again.
 func isGreen(c *record.Cell) bool {

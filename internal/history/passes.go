@@ -29,14 +29,13 @@ func (h *History) PassesBefore(c *record.Cell, f *record.Failure) int {
 	timeline := h.track(c.ID).Timeline
 	end := slices.IndexFunc(timeline, func(e entry) bool { return e.Run == c.Run })
 	isSought := func(m mark) bool { return f == nil || slices.Contains(keysOf(f), m.key()) }
-	stepBroke := func(m mark) bool { return !m.InTest }
 	passes := 0
 	for _, e := range timeline[:max(end, 0)] {
 		switch {
 		case !tested(e.Status):
 		case slices.ContainsFunc(e.marks(), isSought):
 			return 0
-		case e.Status.Fails() && slices.ContainsFunc(e.marks(), stepBroke): // the test may not have run
+		case e.Status.Fails() && slices.ContainsFunc(e.marks(), isStep): // the test may not have run
 			passes = 0
 		default:
 			passes++

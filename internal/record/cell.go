@@ -22,11 +22,14 @@ const Unreached = "the run was interrupted"
 // Statuses lists the statuses in the order in which reports count them.
 var Statuses = []Status{Passed, Failed, Flaky, Allowed, Built, Skipped, Error}
 
+// Passes reports whether the example passed, be it only on a retry.
+func (s Status) Passes() bool { return s == Passed || s == Flaky }
+
 // Fails reports whether the example itself failed, foreseen or not.
 func (s Status) Fails() bool { return s == Failed || s == Allowed }
 
 // IsGreen reports whether a cell was tested, and does not fail its run.
-func (s Status) IsGreen() bool { return s == Passed || s == Flaky || s == Allowed }
+func (s Status) IsGreen() bool { return s.Passes() || s == Allowed }
 
 // Cell is one example with one value for each of its axes.
 type Cell struct {

@@ -94,7 +94,7 @@ func (r *Results) Instead(sought *Failure) *Failure {
 // Passed reports whether the cell shows that sought is absent.
 func (r *Results) Passed(sought *Failure) bool {
 	c := r.cell
-	clean := c.Status == Passed || c.Status == Flaky
+	clean := c.Status.Passes()
 	if !clean && !c.Status.Fails() {
 		return c.Status == Built && sought.Stage.Before(StageTest)
 	}

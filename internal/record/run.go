@@ -4,6 +4,7 @@
 package record
 
 import (
+	"cmp"
 	"slices"
 	"time"
 )
@@ -104,4 +105,13 @@ func (r *Run) Count() map[Status]int {
 		n[r.Cells[i].Status]++
 	}
 	return n
+}
+
+// CellsWithRun returns copies of the cells, each with the ID of the run that tested it.
+func (r *Run) CellsWithRun() []Cell {
+	cells := slices.Clone(r.Cells)
+	for i := range cells {
+		cells[i].Run = cmp.Or(cells[i].Run, r.ID)
+	}
+	return cells
 }

@@ -127,9 +127,3 @@ func (in invocation) parse(script string) *syntax.File {
 	}
 	return file
 }
-
-// Pipefail reports whether the command line starts a shell with pipefail on.
-func Pipefail(command []string) bool {
-	shell, ok := findShell(command)
-	return ok && shell.pipefail
-}

@@ -1,7 +1,6 @@
 package app
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -57,7 +56,7 @@ func (s *Store) past() (past bisect.Past, last *Run, err error) {
 		if err != nil {
 			continue
 		}
-		past.Cells = append(past.Cells, cellsOf(run)...)
+		past.Cells = append(past.Cells, run.CellsWithRun()...)
 		if last == nil && !run.Repro {
 			last = run
 		}
@@ -68,15 +67,6 @@ func (s *Store) past() (past bisect.Past, last *Run, err error) {
 	}
 	past.History, err = s.history()
 	return past, last, err
-}
-
-// cellsOf returns a run's cells, each with the run that tested it.
-func cellsOf(run *Run) []Cell {
-	cells := slices.Clone(run.Cells)
-	for i := range cells {
-		cells[i].Run = cmp.Or(cells[i].Run, run.ID)
-	}
-	return cells
 }
 
 // withBisects returns the run with those of the results that are of its own causes, in place of those that it had for

@@ -66,7 +66,7 @@ func (p *Project) findRecord(ctx context.Context, o ReproOptions) (Cell, *reprol
 		return Cell{}, nil, err
 	case run != nil:
 		found := &matches{prefix: o.Cell}
-		found.add(cellsOf(run))
+		found.add(run.CellsWithRun())
 		cell, err := found.only("run " + o.Run)
 		cell.Run = o.Run
 		return cell, nil, err
@@ -114,7 +114,7 @@ func (p *Project) findCell(ctx context.Context, id, from string) (Cell, error) {
 		if err != nil {
 			return Cell{}, asInput(err)
 		}
-		found.add(cellsOf(run))
+		found.add(run.CellsWithRun())
 	} else {
 		where = p.config.StateName() + " or the matrix; for a CI job's cell, name its result file with --from"
 		if err := p.addStored(found); err != nil {
@@ -139,9 +139,9 @@ func (s *Store) addStored(found *matches) error {
 		case err != nil:
 			s.sayUnreadable(err)
 		case run.Repro:
-			others = append(others, cellsOf(run)...)
+			others = append(others, run.CellsWithRun()...)
 		default:
-			found.add(cellsOf(run))
+			found.add(run.CellsWithRun())
 		}
 	}
 	h, err := s.history()

@@ -127,7 +127,7 @@ func (p *Project) bisectRun(ctx context.Context, runner *pipelines.Runner, run *
 	if err != nil {
 		p.say("%v", err)
 	}
-	cells := cellsOf(run)
+	cells := run.CellsWithRun()
 	past.Cells = slices.Concat(cells, past.Cells)
 	bisector := bisect.New(runner, search)
 	run.Bisects, err = bisector.Failures(ctx, cells, past)

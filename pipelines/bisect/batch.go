@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -50,7 +49,7 @@ func (b *batch) run(ctx context.Context, causes []*progress) {
 			p.keys = append(p.keys, requests[i].key)
 			p.answers = b.reader.read(p.cause)
 		}
-		isLate := !b.deadline.IsZero() && time.Now().After(b.deadline)
+		isLate := hasPassed(b.deadline)
 		if isLate || ctx.Err() != nil {
 			return
 		}

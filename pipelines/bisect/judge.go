@@ -19,7 +19,7 @@ func (d *driver) judge(a *attempt, ran *cell.Probed) state.LoggedProbe {
 	result := &ran.Cell
 	p := state.LoggedProbe{Probe: record.Probe{Values: a.values, Result: record.ProbeUntestable, Log: result.Log}}
 	sought := d.log.Result.Failure
-	passed := result.Status == record.Passed || result.Status == record.Flaky
+	passed := result.Status.Passes()
 	missed, unheld := a.spec.Pins.Unheld(result.Env)
 	switch {
 	case isRefused(ran, a.spec, sought):

@@ -41,7 +41,7 @@ func (d *driver) probe(ctx context.Context, spec cell.ProbeSpec) (search.ProbeRe
 func (d *driver) begin(spec cell.ProbeSpec) (*attempt, error) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	outOfTime := !d.deadline.IsZero() && time.Now().After(d.deadline)
+	outOfTime := hasPassed(d.deadline)
 	if d.probesLeft == 0 || outOfTime {
 		return nil, search.ErrBudget
 	}
@@ -184,3 +184,6 @@ func brief(values, badEnd map[string]string) map[string]string {
 	}
 	return short
 }
+
+// hasPassed reports whether a deadline is over. The zero time is no deadline.
+func hasPassed(deadline time.Time) bool { return !deadline.IsZero() && time.Now().After(deadline) }

@@ -44,6 +44,6 @@ func isEvidence(ran *record.Cell, sought *record.Failure) bool {
 	flaked := slices.ContainsFunc(ran.AllFailures(), func(f record.Failure) bool {
 		return ran.StatusOf(&f) == record.Flaky && (!f.InTest || f.Test == sought.Test || f.Same(sought))
 	})
-	tested := ran.Status == record.Passed || ran.Status == record.Flaky || ran.Status.Fails()
+	tested := ran.Status.Passes() || ran.Status.Fails()
 	return tested && !flaked
 }

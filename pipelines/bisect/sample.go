@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"maps"
 	"math"
-	"time"
 
 	"faultline/internal/record"
 	"faultline/internal/search"
@@ -105,7 +104,7 @@ func (d *driver) sample(ctx context.Context, set *suspect.Set, spec cell.ProbeSp
 		if fruitless == maxFruitless {
 			return record.ProbeUntestable, outage
 		}
-		if d.probesLeft <= 0 || !d.deadline.IsZero() && time.Now().After(d.deadline) {
+		if d.probesLeft <= 0 || hasPassed(d.deadline) {
 			return "", search.ErrBudget
 		}
 		_, outage = d.probe(ctx, spec)

@@ -114,7 +114,7 @@ func (d *driver) uncheckedEnds() (good, bad bool) {
 
 // checkScope sets a narrow probe aside if it cannot be trusted. It returns the scope if the probe has changed it.
 func checkScope(scope state.Scope, a *attempt, p *record.Probe, ran *record.Cell) *state.Scope {
-	reachedTests := ran.Status == record.Passed || ran.Status == record.Flaky ||
+	reachedTests := ran.Status.Passes() ||
 		ran.Status.Fails() && ran.Failure.Stage == record.StageTest
 	ranAll := ran.Tests != nil && ran.Tests.Run >= scope.Suite
 	isPresentLevel := slices.Equal(a.spec.Tests, testsOf(&scope))

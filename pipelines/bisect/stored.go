@@ -20,7 +20,7 @@ func Stored(dir state.Dir, run *record.Run) (results []record.Bisect, pending []
 func (p Past) Stored(dir state.Dir, run *record.Run) (results []record.Bisect, pending []record.Cell) {
 	reader := newAnswerReader(dir, p.History)
 	isFinished := func(stored *state.Bisect) bool { return !stored.Result.Unfinished }
-	for _, cause := range causesOf(dir, cellsOf(run)) {
+	for _, cause := range causesOf(dir, run.CellsWithRun()) {
 		all := reader.read(cause)
 		results = append(results, all.results(func(a *answer) record.Bisect {
 			result := a.stored.Result
@@ -37,7 +37,7 @@ func (p Past) Stored(dir state.Dir, run *record.Run) (results []record.Bisect, p
 // Startable returns, for each cause, one of the cells that Stored left pending from which a bisect can start. It is one
 // cell, since two jobs that worked on one cause would overwrite each other's bisects. The run has Stored's results.
 func Startable(pending []record.Cell, run *record.Run, h *history.History) (cells []record.Cell) {
-	ends := newEndFinder(Past{History: h, Cells: cellsOf(run)})
+	ends := newEndFinder(Past{History: h, Cells: run.CellsWithRun()})
 	bisects := map[string][]record.Bisect{}
 	for _, b := range run.Bisects {
 		if b.Failure != nil {
@@ -73,15 +73,4 @@ func firstStartable(cause []record.Cell, bisects []record.Bisect, ends *endFinde
 		}
 	}
 	return ends.anyStart(cause[first:])
-}
-
-// cellsOf returns a run's cells, each with the run that tested it.
-func cellsOf(run *record.Run) []record.Cell {
-	cells := slices.Clone(run.Cells)
-	for i := range cells {
-		if cells[i].Run == "" {
-			cells[i].Run = run.ID
-		}
-	}
-	return cells
 }

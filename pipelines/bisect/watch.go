@@ -32,7 +32,7 @@ func (b *Bisector) Watch(ctx context.Context, cells []record.Cell, past Past) er
 		for _, group := range example.HoldGroups() {
 			w := &watcher{Bisector: b, example: example, group: group, past: past}
 			w.cells = slices.DeleteFunc(slices.Clone(cells), func(c record.Cell) bool { return !w.canProbe(c) })
-			isLate := !b.deadline.IsZero() && time.Now().After(b.deadline)
+			isLate := hasPassed(b.deadline)
 			if len(w.cells) > 0 && !isLate && ctx.Err() == nil {
 				errs = append(errs, w.watch(ctx))
 			}

@@ -104,7 +104,7 @@ func newTracker(a *api) tracker {
 	for i := range a.run.Cells {
 		c := &a.run.Cells[i]
 		// A pass on the last green versions fixes nothing.
-		if tested := c.Status == record.Passed || c.Status == record.Flaky || c.Status.Fails(); tested && !a.run.LastGreen {
+		if tested := c.Status.Passes() || c.Status.Fails(); tested && !a.run.LastGreen {
 			t.tested[shortHash(c.ID)] = c
 		}
 	}

@@ -13,7 +13,6 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"faultline/internal/environ"
 	"faultline/internal/matrix"
 	"faultline/internal/record"
 	"faultline/pipelines/internal/releases"
@@ -109,7 +108,7 @@ func (m *Machine) Query(ctx context.Context, c matrix.Cell, p record.Package) (r
 	if err != nil {
 		return q, err
 	}
-	texts := slices.Concat(scriptsOf(spec, m.Env.Get), m.File.Channels, everyVariable(m.Env))
+	texts := slices.Concat(scriptsOf(spec, m.Env.Get), m.File.Channels, m.Env.All())
 	for _, text := range source.requirements(m.File.Path) {
 		texts = append(texts, os.Expand(text, m.Env.Get))
 	}
@@ -126,8 +125,6 @@ func (m *Machine) Query(ctx context.Context, c matrix.Cell, p record.Package) (r
 	}
 	return q, nil
 }
-
-func everyVariable(env environ.Env) []string { return env.Without(func(string) bool { return false }) }
 
 // withCredentials returns a registry's URL as one of the known URLs spells its start.
 func withCredentials(registry string, known []string) string {

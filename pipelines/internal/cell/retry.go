@@ -40,7 +40,7 @@ func withRetry(result, next record.Cell) record.Cell {
 	result.Seconds += next.Seconds
 	result.CPUTime += next.CPUTime
 	result.GPUTime += next.GPUTime
-	nextPassed := next.Status == record.Passed || next.Status == record.Flaky
+	nextPassed := next.Status.Passes()
 	if !nextPassed && next.Status != record.Failed {
 		return result
 	}

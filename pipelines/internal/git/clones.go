@@ -32,7 +32,7 @@ func (w *WorkTree) ReposOf(ctx context.Context, url string) []*Repo {
 // openClone returns a clone as a repository to fetch from. That of a dropped submodule names a work tree that is gone,
 // and would serve nothing unless it is given another.
 func (c Client) openClone(gitDir string) *Repo {
-	own := c.Env.Without(func(string) bool { return false })
+	own := c.Env.All()
 	c.Env = slices.Concat(own, setting(c.Env, "remote.origin.uploadpack", "git --work-tree=. upload-pack"))
 	return c.Open(gitDir)
 }

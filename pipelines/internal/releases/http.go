@@ -44,6 +44,7 @@ func get(ctx context.Context, address string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
+	defer response.Body.Close()
 	return readAnswer(response.Body)
 }
 
@@ -66,8 +67,7 @@ func request(ctx context.Context, address string, prepare func(*http.Request)) (
 	return response, nil
 }
 
-func readAnswer(content io.ReadCloser) ([]byte, error) {
-	defer content.Close()
+func readAnswer(content io.Reader) ([]byte, error) {
 	return io.ReadAll(io.LimitReader(content, maxAnswer))
 }
 

@@ -114,6 +114,7 @@ func (r mavenRepositories) read(ctx context.Context, repository, path string) ([
 	if err != nil {
 		return nil, err
 	}
+	defer content.Close()
 	return readAnswer(content)
 }
 

@@ -195,6 +195,7 @@ func getPython(ctx context.Context, env environ.Env, link *url.URL) ([]byte, *ur
 	if err != nil {
 		return nil, nil, err
 	}
+	defer response.Body.Close()
 	base := withoutUser(response.Request.URL)
 	if base.Host == link.Host {
 		base.User = link.User

@@ -4,21 +4,14 @@ import (
 	"bufio"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
-	"maps"
-	"os"
-	"os/exec"
-	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
 	"time"
 
 	"github.com/google/go-containerregistry/pkg/name"
 
-	"faultline/internal/environ"
 	"faultline/internal/record"
 	"faultline/pipelines/internal/engine"
 )
@@ -59,7 +52,7 @@ func (c client) inspect(ctx context.Context, ref string) (imageInfo, error) {
 	}
 	var list []imageInfo
 	if err := json.Unmarshal([]byte(out), &list); err != nil || len(list) == 0 {
-		return imageInfo{}, fmt.Errorf("%s gave no details of the image %s", c, ref)
+		return imageInfo{}, fmt.Errorf("%s gave no details of the image %s", c.name, ref)
 	}
 	list[0].ID = "sha256:" + strings.TrimPrefix(list[0].ID, "sha256:")
 	return list[0], nil
@@ -152,10 +145,11 @@ func (c client) pull(ctx context.Context, image engine.Image, begun func()) (str
 	}
 	cmd := c.command(ctx, append(args, "--", image.Ref)...)
 	out, err := cmd.StdoutPipe()
-	if cmd.Stderr = cmd.Stdout; err == nil {
-		err = cmd.Start()
-	}
 	if err != nil {
+		return "", err
+	}
+	cmd.Stderr = cmd.Stdout
+	if err := cmd.Start(); err != nil {
 		return "", err
 	}
 	var said strings.Builder
@@ -192,129 +186,13 @@ func (r *runtime) Reach(ctx context.Context, image engine.Image) error {
 		}
 		pullCtx, stop := context.WithCancel(ctx)
 		begun := false
-		_, err := r.pull(pullCtx, one, func() { begun = true; stop() })
+		_, err := r.pull(pullCtx, one, func() {
+			begun = true
+			stop()
+		})
 		if stop(); err != nil && !begun {
 			return err
 		}
 	}
 	return nil
-}
-
-// build returns the built image's ID, or "" if the Dockerfile failed.
-func (r *runtime) build(ctx context.Context, image engine.Image, log io.Writer) (string, error) {
-	dir, err := r.Scratch()
-	if err != nil {
-		return "", err
-	}
-	file, err := dockerfile(image, dir)
-	if err != nil {
-		return "", err
-	}
-	idFile := filepath.Join(dir, ".id")
-	args := []string{"build", "--force-rm", "--iidfile", idFile, "--file", file}
-	if image.Platform != "" {
-		args = append(args, "--platform", image.Platform)
-	}
-	if image.Pull {
-		args = append(args, "--pull")
-	}
-	if r.proxyOnLoopback() {
-		args = append(args, "--network", "host")
-	}
-	for _, key := range slices.Sorted(maps.Keys(image.Args)) {
-		args = append(args, "--build-arg", key+"="+image.Args[key])
-	}
-	for _, variable := range r.Passed(nil) {
-		args = append(args, "--build-arg", variable) // the runtimes keep these out of layers and cache keys
-	}
-	secrets, err := r.buildSecrets(image)
-	if err != nil {
-		return "", err
-	}
-	cmd := r.command(ctx, slices.Concat(args, secrets, []string{image.Context})...)
-	cmd.Stdout = buildLog{log, image.Context}
-	cmd.Stderr = cmd.Stdout
-	if err := cmd.Run(); ctx.Err() != nil {
-		return "", context.Cause(ctx)
-	} else if exit := new(exec.ExitError); errors.As(err, &exit) {
-		return "", nil
-	} else if err != nil {
-		return "", err
-	}
-	id, err := os.ReadFile(idFile)
-	return strings.TrimSpace(string(id)), err
-}
-
-// buildLog leaves out the path of the context, which is new in each run and would be part of a failure's signature.
-type buildLog struct {
-	to      io.Writer
-	context string
-}
-
-func (l buildLog) Write(p []byte) (int, error) {
-	_, err := io.WriteString(l.to, strings.ReplaceAll(string(p), l.context, "."))
-	return len(p), err
-}
-
-// buildSecrets offers only what the Dockerfile mounts, since a builder without BuildKit takes no secrets.
-func (r *runtime) buildSecrets(image engine.Image) ([]string, error) {
-	if text, _ := os.ReadFile(filepath.Join(image.Context, image.Dockerfile)); !strings.Contains(string(text), "type=secret") {
-		return nil, nil
-	}
-	hostConfig, err := r.HostConfig()
-	if err != nil {
-		return nil, err
-	}
-	var args []string
-	for id, path := range engine.BuildFiles(hostConfig) {
-		args = append(args, "--secret", "id="+id+",src="+path)
-	}
-	for _, variable := range image.Secrets {
-		args = append(args, "--secret", "id="+variable+",env="+variable)
-	}
-	return args, nil
-}
-
-// Local is an image that Docker or Podman has on this machine.
-type Local struct {
-	ID, Digest string
-	NotPulled  []error // as in engine.Base
-	client     client
-}
-
-// FindLocal returns the image if either runtime has it, or nil. For Refresh, that runtime pulls it first.
-func FindLocal(ctx context.Context, env environ.Env, image engine.Image) *Local {
-	for _, c := range clients(env) {
-		info, here := c.local(ctx, image)
-		if !here {
-			continue
-		}
-		var notPulled []error
-		if image.Refresh {
-			info, notPulled = c.refresh(ctx, image, info)
-		}
-		return &Local{info.ID, info.digest(image.Ref), notPulled, c}
-	}
-	return nil
-}
-
-// IsLocalOnly reports whether a name is that of an image which was made on this machine. A registry's image of the same
-// name may be anyone's.
-func IsLocalOnly(ctx context.Context, env environ.Env, ref string) bool {
-	local := FindLocal(ctx, env, engine.Image{Ref: ref})
-	return local != nil && record.IsImageID(local.Digest)
-}
-
-// Save writes the image, whole or not at all, as an archive that another engine can import.
-func (l *Local) Save(ctx context.Context, file string) error {
-	partial := file + "." + engine.Nonce()
-	defer os.Remove(partial)
-	args := []string{"save", "--output", partial}
-	if l.client.name == Podman {
-		args = append(args, "--format", "oci-archive")
-	}
-	if _, err := l.client.output(ctx, append(args, l.ID)...); err != nil {
-		return err
-	}
-	return os.Rename(partial, file)
 }

@@ -3,7 +3,6 @@ package jvmbuild
 import (
 	"cmp"
 	"io/fs"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -80,6 +79,4 @@ func addFact(found *manager.Found, kind, subject, request string) {
 
 func groupOf(name string) string { return name[:strings.LastIndex(name, ":")] }
 
-var central = regexp.MustCompile(`^https://(repo1\.maven\.org|repo\.maven\.apache\.org)/maven2/?$`)
-
-func isNotCentral(url string) bool { return !central.MatchString(url) }
+func isNotCentral(url string) bool { return !manager.IsMavenCentral(url) }

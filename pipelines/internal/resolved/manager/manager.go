@@ -63,6 +63,11 @@ func SourceDir(name string) string { return "sources/" + unsafe.ReplaceAllString
 
 var unsafe = regexp.MustCompile(`[^\w.-]`)
 
+var mavenCentral = regexp.MustCompile(`^https://(repo1\.maven|repo\.maven\.apache)\.org/maven2/?$`)
+
+// IsMavenCentral reports whether a URL is that of the default repository, which a package's From leaves out.
+func IsMavenCentral(url string) bool { return mavenCentral.MatchString(url) }
+
 // Found is one version of a package in a step's notes.
 type Found struct {
 	Name    string // as record.Ecosystem.Name spells it

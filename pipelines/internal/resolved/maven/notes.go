@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"io/fs"
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -47,14 +46,12 @@ func read(notes fs.FS) []manager.Found {
 	for i := range all {
 		found := &all[i]
 		found.Needs = slices.Concat(needs[release{found.Name, found.Version}], needs[release{found.Name, ""}])
-		if len(found.From) == 1 && central.MatchString(found.From[0]) {
+		if len(found.From) == 1 && manager.IsMavenCentral(found.From[0]) {
 			found.From = nil
 		}
 	}
 	return all
 }
-
-var central = regexp.MustCompile(`^https://(repo\.maven\.apache|repo1\.maven)\.org/maven2$`)
 
 func addSighting(found *manager.Found, asked string, direct bool, repositories []string) {
 	found.Asked = cmp.Or(found.Asked, asked)
