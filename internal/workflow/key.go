@@ -46,7 +46,9 @@ func (j *job) nameKeys() {
 	add := func(word string, v *value) {
 		if j.keys[strings.ToLower(word)] == nil {
 			k := &key{name: j.claim("", word)}
-			if j.keys[strings.ToLower(word)], order = k, append(order, word); k.name != word {
+			j.keys[strings.ToLower(word)] = k
+			order = append(order, word)
+			if k.name != word {
 				j.note(v, "the key %q is called %s here, so that it has a variable of its own", word, k.name)
 			}
 		}
@@ -81,7 +83,8 @@ func (j *job) nameValues(k *key, values []*value) {
 		if _, seen := k.names[identity(v)]; seen {
 			continue
 		}
-		if k.names[identity(v)] = v.str(); v.compound() {
+		k.names[identity(v)] = v.str()
+		if v.compound() {
 			compounds = append(compounds, v)
 		} else {
 			taken[v.text] = true
@@ -92,7 +95,13 @@ func (j *job) nameValues(k *key, values []*value) {
 			}
 		}
 	}
-	ownNames := true
+	ownNames := k.nameCompounds(compounds, taken)
+	j.addAttributes(k, compounds, ownNames)
+}
+
+// nameCompounds names objects and lists, and reports whether each is called by its own `name`.
+func (k *key) nameCompounds(compounds []*value, taken map[string]bool) (ownNames bool) {
+	ownNames = true
 	for _, v := range compounds {
 		own := v.get("name").str()
 		name := own
@@ -100,8 +109,14 @@ func (j *job) nameValues(k *key, values []*value) {
 			name = describe(v)
 		}
 		name = distinct(name, func(name string) bool { return taken[name] })
-		k.names[identity(v)], taken[name], ownNames = name, true, ownNames && name == own
+		k.names[identity(v)] = name
+		taken[name] = true
+		ownNames = ownNames && name == own
 	}
+	return ownNames
+}
+
+func (j *job) addAttributes(k *key, compounds []*value, ownNames bool) {
 	for _, v := range compounds {
 		for _, l := range v.leaves() {
 			if k.attribute(l.path) != nil {
@@ -144,7 +159,8 @@ func describe(v *value) string {
 }
 
 func distinct(name string, taken func(string) bool) string {
-	for n, base := 2, name; taken(name); n++ {
+	base := name
+	for n := 2; taken(name); n++ {
 		name = base + "-" + strconv.Itoa(n)
 	}
 	return name

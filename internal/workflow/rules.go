@@ -44,7 +44,8 @@ func (j *job) writeCells(example *yaml.Node) {
 func (j *job) shareAxes() {
 	share := func(name string, values *yaml.Node) {
 		if j.shared[name] == nil {
-			j.shared[name], j.axisOrder = values, append(j.axisOrder, name)
+			j.shared[name] = values
+			j.axisOrder = append(j.axisOrder, name)
 		}
 	}
 	for _, axis := range j.axes {
@@ -63,10 +64,13 @@ func (j *job) shareAxes() {
 }
 
 func (j *job) values(axis field) *yaml.Node {
-	k, n, seen := j.key(axis.key), flow(sequence()), map[string]bool{}
+	k := j.key(axis.key)
+	n := flow(sequence())
+	seen := map[string]bool{}
 	for _, item := range axis.value.fields {
 		if name := k.nameOf(item.value); !seen[name] {
-			seen[name], n.Content = true, append(n.Content, k.declaration(item.value))
+			seen[name] = true
+			n.Content = append(n.Content, k.declaration(item.value))
 		}
 	}
 	if len(k.attrs) > 0 {
@@ -81,7 +85,8 @@ next:
 	for _, entry := range j.exclude {
 		rule := flow(mapping())
 		for _, f := range entry.value.fields {
-			k, names := j.key(f.key), flow(sequence())
+			k := j.key(f.key)
+			names := flow(sequence())
 			for _, item := range j.axis(f.key).fields {
 				if item.value.fits(f.value) {
 					names.Content = append(names.Content, k.reference(item.value))
@@ -140,7 +145,8 @@ func (s *strategy) matches(filter *value) []*value {
 			match.fields = append(match.fields, field{f.key, original.get(f.key)})
 		}
 		if id := identity(match); !seen[id] {
-			seen[id], found = true, append(found, match)
+			seen[id] = true
+			found = append(found, match)
 		}
 	}
 	return found
@@ -156,7 +162,8 @@ func (j *job) planned(file *matrix.File) bool {
 	if err != nil {
 		return false
 	}
-	want, got := map[string]bool{}, map[string]bool{}
+	want := map[string]bool{}
+	got := map[string]bool{}
 	for _, c := range j.cells {
 		values := map[string]string{}
 		for _, f := range c.fields {

@@ -2,7 +2,6 @@ package workflow
 
 import (
 	"cmp"
-	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -82,17 +81,6 @@ func (t *translator) writeSettings() string {
 	putAny(t.settings, "allow-failure", t.allowances(s))
 	put(t.settings, "shell", scalar("bash"))
 	return strings.Join(append(first, t.runner(script, s), "", script), "\n")
-}
-
-// unlessLost returns the lines of a setting after their lookups, or else lines that fail and say what is missing.
-func (t *translator) unlessLost(at *value, lines ...string) []string {
-	lookups, lost := t.take()
-	if lost == nil {
-		return append(lookups, lines...)
-	}
-	what := describeLost(lost)
-	report(&t.todo, at, "the job "+t.id+": "+what)
-	return []string{failWith(fmt.Sprintf("TODO: %s from line %d of the workflow", what, at.line))}
 }
 
 // writeContainer returns a TODO for the container or the services, if they need one.

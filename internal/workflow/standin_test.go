@@ -20,6 +20,8 @@ func TestSetupActionsBecomePackages(t *testing.T) {
 		"steps: [{uses: prefix-dev/setup-pixi@v0, with: {pixi-version: v0.50.0}}, {run: pixi run test}]":                                    "pixi=0.50.0",
 		"steps: [{uses: actions/setup-python@v5, with: {python-version: 3.x}}, {uses: snok/install-poetry@v1}, {run: poetry install}]":      "python=3",
 
+		"steps: [{uses: actions/setup-python@v5, with: {python-version: '3.12'}}, {uses: astral-sh/setup-uv@v6, with: {python-version: '3.12'}}, {run: a}]": "python=3.12 uv",
+
 		// These are installed by the script.
 		"steps: [{uses: actions/setup-java@v4, if: matrix.n == 11, with: {java-version: 11}}, {run: mvn test}]":      "micromamba maven",
 		"steps: [{uses: actions/setup-java@v4, with: {java-version: \"8\\n17\"}}, {run: ./gradlew check}]":           "micromamba",

@@ -1,8 +1,6 @@
 package workflow
 
 import (
-	"cmp"
-	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -95,42 +93,54 @@ func (t *translator) step(st *step, results *stepResults) *block {
 		results.skipped = true
 		return nil
 	}
-	if when.op == opConcat && placeholder.MatchString(st.get("if").str()) && t.always(when, assumeSamples) {
-		t.noteStep(st, "as on GitHub, this condition always holds, since it has text outside ${{ }}")
-	}
-	b := &block{name: st.get("name").str(), afterFailure: when.has(statusFunctions...), results: results}
+	b := &block{name: st.get("name").str(), results: results}
 	if standIn != nil && standIn.installs() {
 		when = t.trustDeclared(b, when)
 	}
-	b.condition = t.test(when)
-	b.lenient = t.test(results.lenient)
-	lookups, lostConditions := t.take()
-	b.lookups = lookups
-	holds, known := when.truth(facts{assume: assumePassing})
-	b.certain = known && holds
-	b.onFailure = t.never(when, assumePassing)
-	st.conditional = st.conditional || !t.always(when, assumePassing)
-	st.onFailure = st.onFailure || b.onFailure
-	st.unexpected = st.unexpected || t.never(when, assumeUnchanged)
-
+	secretsBefore := len(t.secrets)
+	lostConditions := t.setConditions(b, st, when)
 	t.fill(b, st, standIn)
 	setup, lost := t.take()
 	b.setup = append(b.setup, setup...)
-	if lostConditions != nil {
-		b.lookups = nil
-		b.condition = "true"
-		b.certain = true
-		st.unexpected = false
-		results.lost = true
-		if b.isEmpty() && lost == nil {
-			return nil // it does nothing, whenever it runs
-		}
+	if b.onFailure && len(t.secrets) > secretsBefore {
+		// No cell should need a secret only to tell somebody that it has failed.
+		lost = append(lost, "the secret "+t.secrets[secretsBefore])
+		t.secrets = t.secrets[:secretsBefore]
 	}
-	if lostConditions == nil && lost == nil {
+	if lostConditions != nil {
+		results.lost = true
+	}
+	if lost == nil && (lostConditions == nil || b.isEmpty()) {
 		return b
 	}
 	results.lost = results.lost || !results.anyOutput
 	return t.replaceByTodo(b, st, slices.Concat(lostConditions, lost))
+}
+
+// setConditions translates `if` and continue-on-error, and tells the step's place which cells get there.
+func (t *translator) setConditions(b *block, st *step, when *expr) (lost []string) {
+	if when.op == opConcat && placeholder.MatchString(st.get("if").str()) && t.always(when, assumeSamples) {
+		t.noteStep(st, "as on GitHub, this condition always holds, since it has text outside ${{ }}")
+	}
+	b.afterFailure = when.has(statusFunctions...)
+	b.onFailure = t.never(when, assumePassing)
+	st.onFailure = st.onFailure || b.onFailure
+	st.conditional = st.conditional || !t.always(when, assumePassing)
+
+	condition := t.test(when)
+	b.lenient = t.test(b.results.lenient)
+	lookups, lost := t.take()
+	if lost != nil {
+		b.condition = "true" // every cell must reach the TODO
+		b.certain = true
+		return lost
+	}
+	b.lookups = lookups
+	b.condition = condition
+	holds, known := when.truth(facts{assume: assumePassing})
+	b.certain = known && holds
+	st.unexpected = st.unexpected || t.never(when, assumeUnchanged)
+	return nil
 }
 
 // fill gives the block what its step does.
@@ -148,65 +158,4 @@ func (t *translator) fill(b *block, st *step, standIn *action) {
 	default:
 		t.lose("the action " + uses)
 	}
-}
-
-func (t *translator) replaceByTodo(b *block, st *step, lost []string) *block {
-	what := describeLost(lost)
-	st.scope.jobEnv.scripts = append(st.scope.jobEnv.scripts, "") // what replaces the TODO may set variables
-	switch {
-	case st.onFailure:
-		t.noteStep(st, "this step is left out, since it runs only after a failure, and "+what)
-		b.results.lost = true
-		return nil
-	case st.unexpected:
-		t.noteStep(st, "with the declared variables no cell runs this step, and one that does will fail: "+what)
-		b.todo = failWith(fmt.Sprintf("%s from %s", what, st.line()))
-	default:
-		report(&t.todo, st.position(), st.prefix()+"the job "+t.id+": "+what)
-		b.todo = failWith(fmt.Sprintf("TODO: %s from %s", what, st.line()))
-		b.isTest = true
-	}
-	if !st.standIn {
-		for line := range strings.Lines(st.get("run").str()) {
-			b.todo += "\n# " + strings.TrimRight(line, " \t\r\n")
-		}
-	}
-	b.setup = nil
-	b.command = ""
-	b.children = nil
-	b.lenient = "false"
-	return b
-}
-
-func describeLost(lost []string) string {
-	return oneLine(strings.Join(lost, " and ")) + " could not be carried over"
-}
-
-func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
-
-func failWith(message string) string { return "echo " + quote(message) + " >&2\nexit 1" }
-
-// position is the place in the workflow for a message about the step.
-func (st *step) position() *value { return cmp.Or(st.caller, st.value) }
-
-// isInFile reports whether the step stands in the file of a local action.
-func (st *step) isInFile() bool { return len(st.files) > 0 && !st.standIn }
-
-// prefix starts a message about the step, where its position does not say enough.
-func (st *step) prefix() string {
-	if !st.isInFile() {
-		return ""
-	}
-	return fmt.Sprintf("in %s:%d: ", st.files[len(st.files)-1], st.value.line)
-}
-
-func (st *step) line() string {
-	if !st.isInFile() {
-		return fmt.Sprintf("line %d of the workflow", st.position().line)
-	}
-	return fmt.Sprintf("line %d of %s", st.value.line, st.files[len(st.files)-1])
-}
-
-func (t *translator) noteStep(st *step, message string) {
-	t.note(st.position(), "%s", oneLine(st.prefix()+message))
 }

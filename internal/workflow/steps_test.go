@@ -165,6 +165,9 @@ steps:
 steps:
   - {run: "${{ matrix.ok }}; echo reached", id: try, continue-on-error: true}
   - {run: exit 4, if: "steps.try.outcome == 'failure' && steps.try.conclusion == 'success'"}`, []string{"0 reached", "4 "}},
+		"no conda environment is active": {`{n: [1]}`, `
+env: {CONDA_PREFIX: /shared}
+steps: [{run: 'echo ${CONDA_PREFIX-none} $CI'}]`, []string{"0 none true"}},
 		"a step's 125 is a failure": {`{n: [1]}`, `
 steps: [{run: exit 125}]`, []string{"1 "}},
 		"an unfinished step stays in its place": {`{n: [1]}`, `
@@ -192,6 +195,20 @@ steps: [{run: echo ran, if: matrix.n == 1}]`, []string{"0 ran", "125 "}},
 				t.Errorf("%s%q\n%s", diff, result.Todo, result.Matrix)
 			}
 		})
+	}
+}
+
+func TestANotificationOfFailureNeedsNoSecret(t *testing.T) {
+	result, _ := importJob(t, "{n: [1]}", `steps: [{run: make}, {run: "notify ${{ secrets.HOOK }}", if: failure()}]`)
+	if strings.Contains(result.Matrix, "HOOK") || !strings.Contains(strings.Join(result.Notes, " "), "the secret HOOK") {
+		t.Errorf("%q\n%s", result.Notes, result.Matrix)
+	}
+}
+
+func TestSecretsStayText(t *testing.T) {
+	result, _ := importJob(t, "{n: [1]}", `steps: [{run: "login ${{ secrets.A }} ${{ env.B }}", env: {B: "${{ secrets.B }}"}}]`)
+	if !strings.Contains(result.Matrix, "login ${A} ${B}\n") || !strings.Contains(result.Matrix, "secrets: [B, A]") {
+		t.Error(result.Matrix)
 	}
 }
 
@@ -247,6 +264,8 @@ func TestAValueThatTheWorkflowLacksIsNotGuessed(t *testing.T) {
 func FuzzImport(f *testing.F) {
 	f.Add("jobs: {a: {strategy: {matrix: {n: [1, {b: [c]}], exclude: [{n: 1}], include: [{m: x}]}}, runs-on: '${{ matrix.n }}', " +
 		"continue-on-error: '${{ !matrix.m }}', steps: [{if: matrix.n.b > 1, run: \"a '${{ matrix.m || 1 }}'\"}]}}")
+	f.Add("{on: push, env: {A: b}, jobs: {a: {strategy: {matrix: {n: '${{ fromJSON(''[1]'') }}'}}, steps: [{id: s, run: a, shell: 'sh -e {0}'}, " +
+		"{uses: actions/setup-java@v4, if: 'always() && contains(env.A, steps.s.outputs.o)', with: {java-version: '${{ env.A }}'}}]}}}")
 	f.Fuzz(func(t *testing.T, source string) {
 		if result, err := Import("ci.yml", []byte(source), Options{}); err == nil && result.Cells == 0 {
 			t.Errorf("no cell in\n%s", result.Matrix)

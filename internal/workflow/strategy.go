@@ -21,16 +21,16 @@ type strategy struct {
 func (j *job) expand() {
 	s := &j.strategy
 	m := j.get("strategy", "matrix")
-	if outer := j.get("strategy"); outer.is(text) {
-		m = cmp.Or(j.evaluate(outer, []string{"matrix"}).get("matrix"), &value{})
-	} else if m != nil {
+	switch outer := j.get("strategy"); {
+	case outer.is(text):
+		m = cmp.Or(j.evaluate(outer, []string{"matrix"}).get("matrix"), outer)
+	case m.is(null):
+		s.cells = []*value{{kind: object}}
+		return
+	default:
 		m = j.evaluate(m, []string{"matrix"})
 	}
 	if j.failed {
-		return
-	}
-	if m.is(null) {
-		s.cells = []*value{{kind: object}}
 		return
 	}
 	j.checkMatrix(m)

@@ -13,7 +13,8 @@ import (
 // known now is one of the example's `conda` packages. Any other is installed by the script, at its step.
 type toolchain struct {
 	conda      []string
-	names      []string // of the tools so far, wherever they are installed
+	shared     []string // the names in conda
+	installed  []string // the names that the script installs
 	private    bool     // each cell needs interpreters of its own
 	hasProfile bool
 }
@@ -26,13 +27,20 @@ var (
 		`npm .*( -g\b|--global)|corepack enable|JAVA_HOME_\d+_X64|pythonLocation|Python3?_ROOT_DIR`)
 )
 
-func (c *toolchain) has(name string) bool { return slices.Contains(c.names, name) }
+func (c *toolchain) has(name string) bool {
+	return slices.Contains(c.shared, name) || slices.Contains(c.installed, name)
+}
+
+// isActive reports whether the example has this package, and no step has installed another version of it.
+func (c *toolchain) isActive(name, constraint string) bool {
+	return slices.Contains(c.conda, name+constraint) && !slices.Contains(c.installed, name)
+}
 
 // add gives the example a package, unless it has the tool already.
 func (c *toolchain) add(name, constraint string) {
 	if !c.has(name) {
 		c.conda = append(c.conda, name+constraint)
-		c.names = append(c.names, name)
+		c.shared = append(c.shared, name)
 	}
 }
 
@@ -73,13 +81,15 @@ func (t *translator) install(b *block, st *step) {
 	case isFixed && constraint == "" && !isPrivate:
 		t.tools.add(name, "")
 		return
+	case isFixed && t.tools.isActive(name, constraint):
+		return
 	case st.get("with", "optional").truthy() && (!isFixed || st.conditional || t.oddVersions(name, version) != nil):
 		return
 	case canShare && !st.conditional:
 		t.tools.add(name, constraint)
 	default:
 		t.tools.add("micromamba", "")
-		t.tools.names = append(t.tools.names, name)
+		t.tools.installed = append(t.tools.installed, name)
 		b.command = "gh_install " + name + " " + t.word(version)
 	}
 	for _, odd := range t.oddVersions(name, version) {

@@ -1,7 +1,6 @@
 package workflow
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -31,38 +30,6 @@ func (t *translator) take() (lookups, lost []string) {
 	t.lookups = nil
 	t.lost = nil
 	return lookups, lost
-}
-
-func (t *translator) lose(what string) {
-	if !slices.Contains(t.lost, what) {
-		t.lost = append(t.lost, what)
-	}
-}
-
-func (t *translator) loseExpression(e *expr) {
-	for _, description := range describeUnknown(e) {
-		t.lose(description)
-	}
-}
-
-// describeUnknown names the parts of an expression that are unknown, or else the whole.
-func describeUnknown(e *expr) []string {
-	parts := e.find(func(part *expr) bool { return part.op == opUnknown })
-	if parts == nil {
-		parts = e.find(func(part *expr) bool { return part.source != "" })
-	}
-	var descriptions []string
-	for _, part := range parts {
-		description := "the expression ${{ " + part.source + " }}"
-		if part.advice != "" {
-			description += " (" + part.advice + ")"
-		}
-		descriptions = append(descriptions, description)
-	}
-	if descriptions == nil {
-		return []string{"an expression"}
-	}
-	return descriptions
 }
 
 // newVariable returns a name for a variable of the script's own.
@@ -202,80 +169,6 @@ func (t *translator) indexAssignment(name string, e *expr) string {
 		lines = append(lines, fmt.Sprintf("if gh_equals %s %s; then %s=%s; fi", key, quote(f.key), name, t.word(literal(f.value))))
 	}
 	return strings.Join(lines, "\n")
-}
-
-// skipCell ends a cell that cannot be tested, but hides no earlier failure.
-const skipCell = `exit "${gh_failed:-125}"`
-
-// table writes a `case` with an action for each mix of the values that the expression reads. It does not guess for
-// a value that the workflow lacks, such as one that a bisect tries: that cell is skipped.
-func (t *translator) table(e *expr, actionIn func(cell *value) string) string {
-	paths := t.namedReferences(e)
-	var actions []string
-	patterns := map[string][]string{} // by action
-	taken := map[string]string{}      // actions, by pattern
-	for _, cell := range t.linuxCells {
-		pattern := t.pattern(paths, cell)
-		action := actionIn(cell)
-		if cmp.Or(taken[pattern], action) != action {
-			t.lose("a condition or an expression that the cell's values do not settle")
-			return "false"
-		}
-		if patterns[action] == nil {
-			actions = append(actions, action)
-		}
-		if taken[pattern] == "" {
-			taken[pattern] = action
-			patterns[action] = append(patterns[action], pattern)
-		}
-	}
-	out := "case " + t.subject(paths) + " in"
-	for _, action := range actions {
-		out += fmt.Sprintf(" %s) %s ;;", strings.Join(patterns[action], " | "), action)
-	}
-	return out + " *) " + skipCell + " ;; esac"
-}
-
-// namedReferences returns what the expression reads of the matrix, as paths that each have a variable.
-func (t *translator) namedReferences(e *expr) [][]string {
-	var paths [][]string
-	add := func(path []string) {
-		if !slices.ContainsFunc(paths, func(have []string) bool { return t.name(have) == t.name(path) }) {
-			paths = append(paths, path)
-		}
-	}
-	for _, path := range e.references() {
-		switch {
-		case t.name(path) != "":
-			add(path)
-		case len(path) > 1:
-			add(path[:2])
-		default:
-			for _, cell := range t.cells {
-				for _, key := range cell.keys() {
-					add([]string{"matrix", key})
-				}
-			}
-		}
-	}
-	return paths
-}
-
-// subject is the word on which a `case` tells cells apart, and pattern is that word in one cell.
-func (t *translator) subject(paths [][]string) string {
-	var variables []string
-	for _, path := range paths {
-		variables = append(variables, t.matrixVariable(path))
-	}
-	return `"` + strings.Join(variables, ",") + `"`
-}
-
-func (t *translator) pattern(paths [][]string, cell *value) string {
-	var texts []string
-	for _, path := range paths {
-		texts = append(texts, t.seen(path, cell))
-	}
-	return quote(strings.Join(texts, ","))
 }
 
 // saved returns the expression with copies of the variables that may change before it is used.

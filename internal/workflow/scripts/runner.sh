@@ -5,6 +5,7 @@ RUNNER_TEMP=$(mktemp -d "$FAULTLINE_PRIVATE/runner.XXXXXX")
 export CI=true GITHUB_ACTIONS=true GITHUB_WORKSPACE=$PWD GITHUB_STEP_SUMMARY=$RUNNER_TEMP/.summary RUNNER_OS=Linux RUNNER_TEMP
 export GITHUB_ENV=$RUNNER_TEMP/.env GITHUB_OUTPUT=$RUNNER_TEMP/.output GITHUB_PATH=$RUNNER_TEMP/.path
 touch "$GITHUB_ENV" "$GITHUB_OUTPUT" "$GITHUB_PATH"
+unset CONDA_PREFIX # or uv and Poetry would install into the tools that cells share
 declare -A gh_values
 gh_failed=
 set +e

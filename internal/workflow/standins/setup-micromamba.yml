@@ -22,7 +22,7 @@ runs:
         root=$RUNNER_TEMP/micromamba
         mkdir -p "$root/conda-meta"
         if [ -n "$SETTINGS_FILE" ]; then cp "$SETTINGS_FILE" "$root/.condarc"; else echo "$SETTINGS" >"$root/.condarc"; fi
-        printf '%s=%s\n' MAMBA_ROOT_PREFIX "$root" CONDA_PREFIX "$root" MAMBA_ALWAYS_YES true >>"$GITHUB_ENV"
+        printf '%s=%s\n' MAMBA_ROOT_PREFIX "$root" MAMBA_ALWAYS_YES true >>"$GITHUB_ENV"
         echo 'eval "$(micromamba shell hook --shell bash)"' >"$RUNNER_TEMP/.profile"
     - id: create
       if: inputs.environment-file != '' || inputs.environment-name != ''

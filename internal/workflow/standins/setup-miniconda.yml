@@ -54,8 +54,10 @@ runs:
         if [ -n "$SETTINGS_FILE" ]; then cp "$SETTINGS_FILE" "$root/.condarc"; else CHANNELS=${CHANNELS:-conda-forge}; fi
         for channel in ${CHANNELS//,/ }; do "$root/bin/conda" config --system --append channels "$channel"; done
         [ -z "$PRIORITY" ] || "$root/bin/conda" config --system --set channel_priority "$PRIORITY"
-        printf '%s=%s\n' CONDA "$root" CONDA_PREFIX "$root" MAMBA_ROOT_PREFIX "$root" CONDA_ENVS_PATH "$root/envs" \
+        printf '%s=%s\n' CONDA "$root" MAMBA_ROOT_PREFIX "$root" CONDA_ENVS_PATH "$root/envs" \
           CONDA_ALWAYS_YES true MAMBA_ALWAYS_YES true CONDA_REGISTER_ENVS false >>"$GITHUB_ENV"
+        # Unlike conda, mamba does not read SSL_CERT_FILE.
+        [ -z "${SSL_CERT_FILE-}" ] || echo "MAMBA_SSL_VERIFY=${MAMBA_SSL_VERIFY:-$SSL_CERT_FILE}" >>"$GITHUB_ENV"
         echo "$root/condabin" >>"$GITHUB_PATH"
     - shell: bash
       env:
