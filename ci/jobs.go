@@ -31,7 +31,8 @@ func (j *ciJob) place(c *record.Cell, shards []record.Shard) {
 	j.RunsOn = c.RunsOn
 	j.Labels = nil
 	for label := range strings.SplitSeq(c.RunsOn, ",") {
-		if label = strings.TrimSpace(label); label != "" {
+		label = strings.TrimSpace(label)
+		if label != "" {
 			j.Labels = append(j.Labels, label)
 		}
 	}

@@ -96,11 +96,13 @@ func (t *table) conditions(g Group) []string {
 	var found []string
 	switch {
 	case passing.count() > 0:
-		if found = t.conjunctions(failing, passing); found == nil {
+		found = t.conjunctions(failing, passing)
+		if found == nil {
 			found = t.disjunction(failing, passing)
 		}
 	case t.passed.count() > 0:
-		passing, found = t.passed, []string{t.axes[0].oneOf(examples).String()}
+		passing = t.passed
+		found = []string{t.axes[0].oneOf(examples).String()}
 	}
 	others := "others"
 	if passing.count() == 1 {

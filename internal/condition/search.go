@@ -53,7 +53,8 @@ func (t *table) termsFor(failing, passing set) []term {
 		}
 		if len(values) <= maxListed {
 			// A list that says no more than the bounds would only repeat them.
-			list, within := a.oneOf(values), passing
+			list := a.oneOf(values)
+			within := passing
 			for _, o := range own {
 				within = within.and(o.cells)
 			}
@@ -90,7 +91,8 @@ func (s *search) extend(chosen []term, left set, budget int) {
 			continue
 		}
 		s.steps--
-		s.tried[i], mine = true, append(mine, i)
+		s.tried[i] = true
+		mine = append(mine, i)
 		s.extend(append(chosen, t), left.and(t.cells), budget-t.cost)
 	}
 	for _, i := range mine {
@@ -129,7 +131,8 @@ func (t *table) disjunction(failing, passing set) []string {
 		most := 1 // a branch for one cell would only list it
 		for _, s := range clean {
 			if n := s.and(left).count(); n > most || n == 1 && best == nil && s.count() > 1 {
-				best, most = s, n
+				best = s
+				most = n
 			}
 		}
 		if best == nil || len(branches) == maxBranches {
@@ -142,7 +145,8 @@ func (t *table) disjunction(failing, passing set) []string {
 		if strings.Contains(found[0], " and ") {
 			found[0] = "(" + found[0] + ")"
 		}
-		branches, left = append(branches, found[0]), left.without(best)
+		branches = append(branches, found[0])
+		left = left.without(best)
 	}
 	return []string{strings.Join(branches, " or ")}
 }

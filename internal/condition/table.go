@@ -81,7 +81,8 @@ func (t *table) addAxis(name string, ordered bool, value func(cell int) (string,
 			a.index[i] = n
 		}
 		below = below.or(s)
-		a.cells, a.upTo = append(a.cells, s), append(a.upTo, below)
+		a.cells = append(a.cells, s)
+		a.upTo = append(a.upTo, below)
 		a.ordered = a.ordered && version.Is(v)
 	}
 	t.axes = append(t.axes, a)
@@ -126,7 +127,8 @@ func (a *axis) oneOf(values []int) term {
 	var names []string
 	cells := a.cells[values[0]]
 	for _, v := range values {
-		names, cells = append(names, a.values[v]), cells.or(a.cells[v])
+		names = append(names, a.values[v])
+		cells = cells.or(a.cells[v])
 	}
 	return term{a, "in", "{" + strings.Join(names, ", ") + "}", len(values), cells}
 }

@@ -68,7 +68,8 @@ func spread(m Model, s *solver, n int, earlier [][]int) ([][]int, error) {
 		} else if err != nil {
 			return nil, err
 		}
-		rows, earlier = result.Rows, result.Rows
+		rows = result.Rows
+		earlier = result.Rows
 	}
 	return rows, nil
 }

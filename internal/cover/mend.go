@@ -21,7 +21,8 @@ func (p *plan) inherit(earlier, required [][]int, maxRows int) {
 		if len(p.rows) >= maxRows {
 			break
 		}
-		if row = p.mend(row); p.heldBy(0, row) > 0 {
+		row = p.mend(row)
+		if p.heldBy(0, row) > 0 {
 			p.add(row)
 		}
 	}
@@ -33,7 +34,8 @@ func (p *plan) mend(row []int) []int {
 	row = slices.Clone(row)
 	for _, g := range s.groups {
 		var best []int
-		most, deadline := -1, s.steps+mendSteps
+		most := -1
+		deadline := s.steps + mendSteps
 		for changes := 0; best == nil && changes <= len(g.axes) && s.steps < deadline; changes++ {
 			s.mendings(row, g.axes, nil, changes, deadline, func() {
 				gain := 0
@@ -42,7 +44,8 @@ func (p *plan) mend(row []int) []int {
 					s.steps += int64(len(p.subsets))
 				}
 				if gain > most {
-					best, most = slices.Clone(row), gain
+					best = slices.Clone(row)
+					most = gain
 				}
 			})
 		}

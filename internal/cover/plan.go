@@ -83,7 +83,8 @@ func (p *plan) add(row []int) {
 func (p *plan) remove(i int) {
 	p.each(p.rows[i], p.release)
 	last := len(p.rows) - 1
-	p.rows[i], p.rows = p.rows[last], p.rows[:last]
+	p.rows[i] = p.rows[last]
+	p.rows = p.rows[:last]
 }
 
 // trim takes away the rows that cover least until n are left.
@@ -93,10 +94,12 @@ func (p *plan) trim(n int) {
 		free := len(p.rows) - p.fixed
 		stretch := min(free, 32+(1<<24)/len(p.starts)/(len(p.rows)-n)/8)
 		from := p.fixed + p.random.below(free-stretch+1)
-		worst, least := 0, math.MaxInt
+		worst := 0
+		least := math.MaxInt
 		for i := from; i < from+stretch && least > 0; i++ {
 			if loss := p.heldBy(1, p.rows[i]); loss < least {
-				worst, least = i, loss
+				worst = i
+				least = loss
 			}
 			p.work += int64(len(p.subsets))
 		}
@@ -157,7 +160,8 @@ next:
 
 // largest returns the index of a largest number. Ties go to the first from a random start.
 func (p *plan) largest(numbers []int) int {
-	most, start := slices.Max(numbers), p.random.below(len(numbers))
+	most := slices.Max(numbers)
+	start := p.random.below(len(numbers))
 	if i := slices.Index(numbers[start:], most); i >= 0 {
 		return start + i
 	}

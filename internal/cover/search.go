@@ -61,14 +61,16 @@ func (p *plan) improve(steps int64) {
 	}
 	n := len(p.sizes)
 	m := mover{plan: p, want: make([]int, n), trial: make([]int, n), changed: make([]int32, len(p.rows)*n), now: tabuMoves}
-	best, fewest := p.snapshot(), len(p.missing)
+	best := p.snapshot()
+	fewest := len(p.missing)
 	for deadline := p.steps() + steps; p.steps() < deadline; {
 		m.move()
 		if len(p.missing) == 0 {
 			return
 		}
 		if len(p.missing) < fewest {
-			best, fewest = p.snapshot(), len(p.missing)
+			best = p.snapshot()
+			fewest = len(p.missing)
 		}
 	}
 	p.restore(best)
@@ -91,14 +93,17 @@ func (m *mover) move() {
 	m.now++
 	id := m.missing[m.random.below(len(m.missing))]
 	axes := m.decode(id, m.want)
-	target, most := -1, math.MinInt
+	target := -1
+	most := math.MinInt
 	free := len(m.rows) - m.fixed
 	try := func(i int) {
 		if !m.propose(i, axes) {
 			return
 		}
 		if gain := m.gain(m.rows[i]); gain > most {
-			target, most, m.best = i, gain, append(m.best[:0], m.edits...)
+			target = i
+			most = gain
+			m.best = append(m.best[:0], m.edits...)
 		}
 	}
 	// Rows that lack only one of the tuple's values come first. Ties go to the first from a random start.
@@ -107,7 +112,8 @@ func (m *mover) move() {
 			if m.distance(m.rows[i], axes) == 1 {
 				try(i)
 			}
-			if i++; i == len(m.rows) {
+			i++
+			if i == len(m.rows) {
 				i = m.fixed
 			}
 		}
@@ -165,7 +171,8 @@ func (m *mover) propose(i int, axes []int32) bool {
 			next++
 			continue
 		}
-		e, ways := edit{}, 0
+		e := edit{}
+		ways := 0
 		for _, t := range clause {
 			if m.trial[t.axis] != row[t.axis] || slices.Contains(axes, int32(t.axis)) {
 				continue
@@ -173,7 +180,8 @@ func (m *mover) propose(i int, axes []int32) bool {
 			m.work += int64(m.sizes[t.axis])
 			for value := range m.sizes[t.axis] {
 				if !t.values.has(value) {
-					if ways++; m.random.below(ways) == 0 {
+					ways++
+					if m.random.below(ways) == 0 {
 						e = edit{t.axis, value}
 					}
 				}
@@ -194,21 +202,25 @@ func (m *mover) gain(row []int) int {
 	for _, e := range m.edits {
 		m.trial[e.axis] = e.value
 	}
-	gain, width := 0, 2*m.strength
+	gain := 0
+	width := 2 * m.strength
 	for n, e := range m.edits {
 		links := m.links[e.axis]
 		m.work += int64(len(links) / 2)
 	next:
 		for ; len(links) > 0; links = links[width:] {
-			was, will := int(links[0])+row[e.axis]*int(links[1]), int(links[0])+e.value*int(links[1])
+			was := int(links[0]) + row[e.axis]*int(links[1])
+			will := int(links[0]) + e.value*int(links[1])
 			for i := 2; i < width; i += 2 {
-				other, stride := int(links[i]), int(links[i+1])
+				other := int(links[i])
+				stride := int(links[i+1])
 				for _, earlier := range m.edits[:n] {
 					if earlier.axis == other {
 						continue next // counted with that edit
 					}
 				}
-				was, will = was+row[other]*stride, will+m.trial[other]*stride
+				was += row[other] * stride
+				will += m.trial[other] * stride
 			}
 			if t := m.tuples[was]; t.rows == 1 {
 				gain -= int(t.weight)

@@ -186,7 +186,8 @@ func (s *solver) undecided(clause []term) (last term, n int) {
 			return term{}, -1
 		}
 		if outside {
-			last, n = t, n+1
+			last = t
+			n++
 		}
 	}
 	return last, n
@@ -230,7 +231,9 @@ func (s *solver) satisfiable(clauses [][]term) bool {
 		if s.err() != nil {
 			break
 		}
-		mark, steps, wasted := s.mark(), s.steps, s.wasted
+		mark := s.mark()
+		steps := s.steps
+		wasted := s.wasted
 		s.restrict(t, hold)
 		ok := s.propagate(t.axis) && s.satisfiable(clauses)
 		s.undo(mark)

@@ -33,8 +33,10 @@ const impossible = -1
 
 // tableBytes is the memory that newTable would take. It lists nothing, so that a refusal is immediate.
 func tableBytes(sizes []int, strength int) int {
-	subsets, tuples := make([]int, strength+1), make([]int, strength+1)
-	subsets[0], tuples[0] = 1, 1
+	subsets := make([]int, strength+1)
+	tuples := make([]int, strength+1)
+	subsets[0] = 1
+	tuples[0] = 1
 	for _, size := range sizes {
 		for t := strength; t > 0; t-- {
 			subsets[t] = plus(subsets[t], subsets[t-1])
@@ -57,7 +59,9 @@ func newTable(s *solver, strength int) *table {
 	t.addSubsets(make([]int32, 0, strength), 0)
 
 	n := t.starts[len(t.starts)-1]
-	t.tuples, t.place, t.missing = make([]tuple, n), make([]int32, n), make([]int32, 0, n)
+	t.tuples = make([]tuple, n)
+	t.place = make([]int32, n)
+	t.missing = make([]int32, 0, n)
 	known := map[string][]bool{}
 	for i := range len(t.starts) - 1 {
 		t.markImpossible(s, i, known)
@@ -79,7 +83,8 @@ func (t *table) addSubsets(axes []int32, from int) {
 		}
 		return
 	}
-	start, size := t.starts[len(t.starts)-1], int32(1)
+	start := t.starts[len(t.starts)-1]
+	size := int32(1)
 	strides := make([]int32, len(axes))
 	for i, axis := range slices.Backward(axes) {
 		strides[i] = size
@@ -93,7 +98,8 @@ func (t *table) addSubsets(axes []int32, from int) {
 			}
 		}
 	}
-	t.subsets, t.starts = append(t.subsets, axes...), append(t.starts, start+size)
+	t.subsets = append(t.subsets, axes...)
+	t.starts = append(t.starts, start+size)
 }
 
 func (t *table) axes(subset int) []int32 { return t.subsets[subset*t.strength:][:t.strength] }
@@ -168,7 +174,8 @@ func (t *table) decode(id int32, row []int) []int32 {
 func (t *table) spell(subset int, id int32, row []int) {
 	n := int(id - t.starts[subset])
 	for _, axis := range slices.Backward(t.axes(subset)) {
-		n, row[axis] = n/t.sizes[axis], n%t.sizes[axis]
+		row[axis] = n % t.sizes[axis]
+		n /= t.sizes[axis]
 	}
 }
 
@@ -193,15 +200,18 @@ func (t *table) heldBy(n int32, row []int) int {
 }
 
 func (t *table) hold(id int32) {
-	if t.tuples[id].rows++; t.tuples[id].rows == 1 {
+	t.tuples[id].rows++
+	if t.tuples[id].rows == 1 {
 		last := t.missing[len(t.missing)-1]
-		t.missing[t.place[id]], t.place[last] = last, t.place[id]
+		t.missing[t.place[id]] = last
+		t.place[last] = t.place[id]
 		t.missing = t.missing[:len(t.missing)-1]
 	}
 }
 
 func (t *table) release(id int32) {
-	if t.tuples[id].rows--; t.tuples[id].rows == 0 {
+	t.tuples[id].rows--
+	if t.tuples[id].rows == 0 {
 		t.place[id] = int32(len(t.missing))
 		t.missing = append(t.missing, id)
 	}

@@ -72,7 +72,8 @@ func (r *readAhead) ReadAt(p []byte, offset int64) (int, error) {
 	if !inside() && len(p) < size {
 		r.window = slices.Grow(r.window[:0], size)[:size]
 		n, _ := r.from.ReadAt(r.window, offset) // if it falls short, the read below meets the error
-		r.window, r.start = r.window[:n], offset
+		r.window = r.window[:n]
+		r.start = offset
 	}
 	if !inside() {
 		return r.from.ReadAt(p, offset)
@@ -89,7 +90,8 @@ func openArchive(c *contents) (*zip.Reader, error) {
 		return nil, errors.New("oversized archive: past the limit of 1,000,000 entries")
 	}
 	for _, entry := range archive.File {
-		size, problem := entry.UncompressedSize64, ""
+		size := entry.UncompressedSize64
+		problem := ""
 		switch {
 		case strings.HasSuffix(entry.Name, ".class") && size > classLimit:
 			problem = "32 MiB for a class file"
@@ -222,7 +224,8 @@ func (u *unit) readMetadata(entry *zip.File) error {
 	case name == "library.properties":
 		u.scalaVersion = values["maven.version.number"]
 	default:
-		u.version, u.multiRelease = values["implementation-version"], strings.EqualFold(values["multi-release"], "true")
+		u.version = values["implementation-version"]
+		u.multiRelease = strings.EqualFold(values["multi-release"], "true")
 	}
 	return nil
 }

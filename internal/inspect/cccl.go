@@ -41,7 +41,8 @@ func ccclMix(inv *inventory) []record.Finding {
 				continue
 			}
 			for _, v := range b.cccl {
-				if users[v] = append(users[v], b); len(users[v]) == 1 {
+				users[v] = append(users[v], b)
+				if len(users[v]) == 1 {
 					versions = append(versions, v)
 				}
 			}

@@ -50,7 +50,8 @@ type cursor struct {
 
 func (c *cursor) take(n int) []byte {
 	if n < 0 || n > len(c.data) {
-		c.data, c.short = nil, true
+		c.data = nil
+		c.short = true
 		return nil
 	}
 	taken := c.data[:n]
@@ -129,7 +130,9 @@ func parseClass(data []byte) (*classFile, error) {
 	c.take(2 * c.uint(2)) // interfaces
 	for _, methods := range [...]bool{false, true} {
 		for n := c.uint(2); n > 0 && !c.short; n-- {
-			access, name, descriptor := c.uint(2), c.uint(2), c.uint(2)
+			access := c.uint(2)
+			name := c.uint(2)
+			descriptor := c.uint(2)
 			for n := c.uint(2); n > 0 && !c.short; n-- {
 				c.take(2)
 				c.take(c.uint(4))
@@ -142,10 +145,12 @@ func parseClass(data []byte) (*classFile, error) {
 		}
 	}
 	for n := c.uint(2); n > 0 && !c.short; n-- {
-		name, body := p.text(c.uint(2)), c.take(c.uint(4))
+		name := p.text(c.uint(2))
+		body := c.take(c.uint(4))
 		switch string(name) {
 		case "ScalaInlineInfo":
-			f.byScalac, f.badInlineInfo = true, !soundInlineInfo(body, p)
+			f.byScalac = true
+			f.badInlineInfo = !soundInlineInfo(body, p)
 		case "Scala", "ScalaSig", "TASTY":
 			f.byScalac = true
 		}
@@ -157,7 +162,8 @@ func parseClass(data []byte) (*classFile, error) {
 		switch {
 		case k.tag == tagClass:
 			ref := text(bigEndian(k.data))
-			f.refs, f.usesScala = append(f.refs, ref), f.usesScala || strings.HasPrefix(ref, "scala/")
+			f.refs = append(f.refs, ref)
+			f.usesScala = f.usesScala || strings.HasPrefix(ref, "scala/")
 		case k.tag == tagString && len(f.natives) > 0:
 			f.strings = append(f.strings, text(bigEndian(k.data)))
 		case k.tag == tagUTF8 && !f.usesScala:
@@ -178,7 +184,8 @@ func soundInlineInfo(body []byte, p pool) bool {
 		return !c.short // the compiler skips a version that it does not know
 	}
 	isMethod := func() bool {
-		name, descriptor := p.text(c.uint(2)), p.text(c.uint(2))
+		name := p.text(c.uint(2))
+		descriptor := p.text(c.uint(2))
 		return len(name) > 0 && name[0] != '(' && len(descriptor) > 0 && descriptor[0] == '('
 	}
 	flags := c.uint(1)

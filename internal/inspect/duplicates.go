@@ -52,7 +52,8 @@ func duplicateClasses(inv *inventory) []record.Finding {
 			if u.embedded || c.release > 0 || len(earlier) > 0 && earlier[len(earlier)-1].in == u {
 				continue
 			}
-			if copies[c.name] = append(earlier, copied{u, c.crc}); len(earlier) == 1 {
+			copies[c.name] = append(earlier, copied{u, c.crc})
+			if len(earlier) == 1 {
 				names = append(names, c.name)
 			}
 		}

@@ -54,7 +54,8 @@ func machineOf(head []byte) (machine, bool) {
 		return machine{}, false
 	}
 	m := machine{class: elf.Class(head[elf.EI_CLASS]), order: elf.Data(head[elf.EI_DATA])}
-	high, low := head[18], head[19]
+	high := head[18]
+	low := head[19]
 	if m.order == elf.ELFDATA2LSB {
 		high, low = low, high
 	}
@@ -92,8 +93,10 @@ func (inv *inventory) readPacked(ctx context.Context) error {
 		if u := group[0].in; u != nil && len(grouped(group, func(b *binary) machine { return b.machine })) > 1 {
 			others := filtered(group, func(b *binary) bool { return !slices.Contains(targets, b.machine) })
 			group = filtered(group, func(b *binary) bool { return slices.Contains(targets, b.machine) })
-			if u.foreign += len(others); len(others) > 0 && len(group) > 0 {
-				u.witness, witnesses = others[0], append(witnesses, others[0])
+			u.foreign += len(others)
+			if len(others) > 0 && len(group) > 0 {
+				u.witness = others[0]
+				witnesses = append(witnesses, others[0])
 			}
 		}
 		kept = append(kept, group...)
@@ -163,7 +166,10 @@ func (b *binary) readSymbols(f *elf.File) error {
 	if err != nil {
 		return err
 	}
-	b.exports, b.requires, b.jni, b.unusable = map[string]bool{}, map[string][]string{}, map[string][]string{}, map[string]string{}
+	b.exports = map[string]bool{}
+	b.requires = map[string][]string{}
+	b.jni = map[string][]string{}
+	b.unusable = map[string]string{}
 	// These fail when there is no such table, which is no fault.
 	defined, _ := f.DynamicVersions()
 	b.defines = mapped(defined, func(v elf.DynamicVersion) string { return v.Name })

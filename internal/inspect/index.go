@@ -123,7 +123,8 @@ func (inv *inventory) addClassFile(file source, c *contents) error {
 		return err
 	}
 	root, ok := strings.CutSuffix("/"+file.name, "/"+parsed.self+".class")
-	if root = strings.TrimPrefix(root, "/"); !ok {
+	root = strings.TrimPrefix(root, "/")
+	if !ok {
 		root = path.Dir(file.name)
 	}
 	release := 0

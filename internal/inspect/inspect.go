@@ -78,7 +78,8 @@ func Paths(ctx context.Context, paths []string, o Options) (Report, error) {
 var dotted = regexp.MustCompile(`^\d+(\.\d+)+$`)
 
 func (o *Options) normalize() error {
-	o.GLIBC, o.GLIBCXX = strings.TrimPrefix(o.GLIBC, "GLIBC_"), strings.TrimPrefix(o.GLIBCXX, "GLIBCXX_")
+	o.GLIBC = strings.TrimPrefix(o.GLIBC, "GLIBC_")
+	o.GLIBCXX = strings.TrimPrefix(o.GLIBCXX, "GLIBCXX_")
 	switch {
 	case o.JDK < 0:
 		return fmt.Errorf("JDK %d is not a release; give one such as 17", o.JDK)
@@ -97,7 +98,8 @@ func finding(kind string, paths []string, format string, args ...any) record.Fin
 	seen := map[string]bool{}
 	for _, p := range paths {
 		if !seen[p] {
-			seen[p], f.Paths = true, append(f.Paths, printable(p))
+			seen[p] = true
+			f.Paths = append(f.Paths, printable(p))
 		}
 	}
 	return f
@@ -156,7 +158,8 @@ func grouped[T any, K comparable](items []T, key func(T) K) [][]T {
 	for _, item := range items {
 		k := key(item)
 		if _, ok := index[k]; !ok {
-			index[k], groups = len(groups), append(groups, nil)
+			index[k] = len(groups)
+			groups = append(groups, nil)
 		}
 		groups[index[k]] = append(groups[index[k]], item)
 	}

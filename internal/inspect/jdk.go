@@ -95,7 +95,8 @@ func optional(unfit, fit []*class) bool {
 	if len(unfit)*10 > len(fit) {
 		return false
 	}
-	packages, linked := map[string]bool{}, map[string]bool{}
+	packages := map[string]bool{}
+	linked := map[string]bool{}
 	for _, c := range fit {
 		packages[packageOf(c.name)] = true
 		if c.classFile != nil {

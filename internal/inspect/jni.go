@@ -69,7 +69,8 @@ func (inv *inventory) gaps() []gap {
 		for _, c := range u.parsed() {
 			// JNA binds native methods to plain C functions.
 			if len(c.natives) > 0 && (c.self == "com/sun/jna/Native" || !slices.Contains(c.refs, "com/sun/jna/Native")) {
-				all, known[mangle(c.self)] = append(all, gap{in: u, class: c}), true
+				all = append(all, gap{in: u, class: c})
+				known[mangle(c.self)] = true
 			}
 		}
 	}
@@ -139,7 +140,8 @@ func staleCopies(g gap, libraries []*binary) []gap {
 				// Copies in one archive are variants that its loader chooses among.
 				i := slices.IndexFunc(copies, func(o *binary) bool { return o.binds(g.class.self, m) && (o.in == nil || o.in != b.in) })
 				if i >= 0 && !b.binds(g.class.self, m) {
-					stale.methods, stale.rival = append(stale.methods, m), copies[i]
+					stale.methods = append(stale.methods, m)
+					stale.rival = copies[i]
 				}
 			}
 			gaps = append(gaps, stale)
@@ -160,7 +162,9 @@ func (inv *inventory) findRegistered(ctx context.Context) error {
 	wanted := map[string]bool{}
 	for _, g := range inv.gaps() {
 		for _, m := range g.methods {
-			wanted[m.name], wanted[m.descriptor], wanted[g.class.self] = true, true, true
+			wanted[m.name] = true
+			wanted[m.descriptor] = true
+			wanted[g.class.self] = true
 		}
 	}
 	if len(wanted) == 0 {
@@ -207,7 +211,8 @@ func missingNatives(inv *inventory) []record.Finding {
 		for _, g := range group {
 			methods = append(methods, mapped(g.methods, g.describe)...)
 		}
-		g, rival := group[0], ""
+		g := group[0]
+		rival := ""
 		if g.rival != nil {
 			rival = fmt.Sprintf(", which may be loaded in place of %s", g.rival.describe())
 		}

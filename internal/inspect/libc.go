@@ -24,11 +24,15 @@ func runtimeTooNew(inv *inventory) []record.Finding {
 		}
 		providers := filtered(inv.binaries, func(b *binary) bool { return b.linkName() == r.library })
 		for _, b := range inv.binaries {
-			has, target, paths := r.given, "the target", []string{b.name}
+			has := r.given
+			target := "the target"
+			paths := []string{b.name}
 			if has == "" {
 				for _, p := range nearest(b, providers) {
 					if v := newest(p.defines, r.prefix); v != "" && (has == "" || version.Compare(v, has) > 0) {
-						has, target, paths = v, p.name, []string{b.name, p.name}
+						has = v
+						target = p.name
+						paths = []string{b.name, p.name}
 					}
 				}
 			}

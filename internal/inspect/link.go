@@ -117,14 +117,16 @@ func dependencies(b *binary, byName map[string][]*binary) (linked []*binary, com
 	complete = true
 	for queue := []*binary{b}; len(queue) > 0; queue = queue[1:] {
 		for _, name := range queue[0].needed {
-			if name = path.Base(name); systemLibrary.MatchString(name) {
+			name = path.Base(name)
+			if systemLibrary.MatchString(name) {
 				continue
 			}
 			found := nearest(queue[0], byName[name])
 			complete = complete && len(found) > 0
 			for _, l := range found {
 				if l != b && !slices.Contains(linked, l) {
-					linked, queue = append(linked, l), append(queue, l)
+					linked = append(linked, l)
+					queue = append(queue, l)
 				}
 			}
 		}

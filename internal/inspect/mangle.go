@@ -86,8 +86,10 @@ func (m method) String() string {
 		if element == "" {
 			return m.name + "(" + strings.Join(parameters, ", ") + ")"
 		}
-		brackets, name := strings.Repeat("[]", len(rest)-len(element)), primitives[element[0]]
-		if rest = element[1:]; element[0] == 'L' {
+		brackets := strings.Repeat("[]", len(rest)-len(element))
+		name := primitives[element[0]]
+		rest = element[1:]
+		if element[0] == 'L' {
 			name, rest, _ = strings.Cut(rest, ";")
 			name = name[strings.LastIndexByte(name, '/')+1:]
 		}

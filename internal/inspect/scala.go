@@ -29,7 +29,8 @@ func (inv *inventory) scalaRuntime() scalaRuntime {
 	var r scalaRuntime
 	for _, u := range inv.units {
 		if v, ok := u.scalaLibrary(); ok {
-			if r.present = true; r.version == "" || v != "" && version.Compare(v, r.version) < 0 {
+			r.present = true
+			if r.version == "" || v != "" && version.Compare(v, r.version) < 0 {
 				r.version = v
 			}
 		}
@@ -144,7 +145,8 @@ func scalaMissing(inv *inventory) []record.Finding {
 	classes := map[string]*class{}
 	var needy []*unit
 	var example *class
-	usesHost, hasHost := false, false
+	usesHost := false
+	hasHost := false
 	for _, u := range inv.units {
 		if u.embedded {
 			continue
@@ -158,7 +160,8 @@ func scalaMissing(inv *inventory) []record.Finding {
 		// Java libraries have optional adapters for Scala, so a few Java classes that mention it say nothing.
 		users := filtered(parsed, func(c *class) bool { return c.usesScala })
 		if 2*len(users) >= max(len(u.classes), 1) || slices.ContainsFunc(users, func(c *class) bool { return c.byScalac }) {
-			needy, example = append(needy, u), cmp.Or(example, users[0])
+			needy = append(needy, u)
+			example = cmp.Or(example, users[0])
 		}
 	}
 	if len(needy) == 0 {
@@ -190,14 +193,16 @@ func standalone(units []*unit, classes map[string]*class) (*unit, *class) {
 			if !main.hasMain {
 				continue
 			}
-			scala, hosted := false, false
+			scala := false
+			hosted := false
 			seen := map[*class]bool{main: true}
 			for queue := []*class{main}; len(queue) > 0 && !hosted; queue = queue[1:] {
 				scala = scala || queue[0].usesScala
 				for _, ref := range queue[0].refs {
 					hosted = hosted || isHost(ref)
 					if c := classes[ref]; c != nil && !seen[c] {
-						seen[c], queue = true, append(queue, c)
+						seen[c] = true
+						queue = append(queue, c)
 					}
 				}
 			}

@@ -75,7 +75,8 @@ func (f *File) ParseRule(text string) (Rule, error) {
 		}
 		i := slices.IndexFunc(r.terms, func(t term) bool { return t.key == key && t.attr == attr })
 		if i < 0 {
-			i, r.terms = len(r.terms), append(r.terms, term{key: key, attr: attr})
+			i = len(r.terms)
+			r.terms = append(r.terms, term{key: key, attr: attr})
 		}
 		r.terms[i].patterns = append(r.terms[i].patterns, pattern)
 	}

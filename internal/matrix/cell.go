@@ -152,7 +152,8 @@ func (f *File) CellOf(r record.Cell) (Cell, error) {
 		case isCommit && axis.Git == nil:
 			return Cell{}, fmt.Errorf("the cell %s ran a commit of %s, but that axis has no `git` now", r.ID, key)
 		case isCommit:
-			v.Requested, v.Float = requested, Revision
+			v.Requested = requested
+			v.Float = Revision
 			axis.ResolveCommit(&v, name, release)
 		case v.Float == Revision && !slices.ContainsFunc(axis.listed, func(l *Value) bool { return l.Requested == requested }):
 			v = *axis.Release(name) // it only looks like a hash
@@ -172,7 +173,8 @@ func (f *File) CellOf(r record.Cell) (Cell, error) {
 func (c Cell) sortValues() {
 	order := append(axisNames(c.Example.Axes), c.Example.file.Keys()...)
 	slices.SortFunc(c.Values, func(a, b Binding) int {
-		i, j := uint(slices.Index(order, a.Axis.Name)), uint(slices.Index(order, b.Axis.Name))
+		i := uint(slices.Index(order, a.Axis.Name))
+		j := uint(slices.Index(order, b.Axis.Name))
 		return cmp.Or(cmp.Compare(i, j), strings.Compare(a.Axis.Name, b.Axis.Name))
 	})
 }

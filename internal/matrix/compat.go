@@ -27,18 +27,21 @@ func compatSets() ([]compatSet, error) {
 	p := &parser{Problems: Problems{Path: "compat.yaml"}, file: &File{}}
 	var sets []compatSet
 	for _, named := range p.entries(root) {
-		set, source := compatSet{name: named.key}, ""
+		set := compatSet{name: named.key}
+		source := ""
 		never := p.mapping(named.value, fields{"source": p.textTo(&source), "never": later})["never"]
 		for _, item := range p.items(never) {
 			var rule Rule
 			for _, e := range p.entries(item) {
 				if e.key == "reason" {
-					rule.reason, rule.origin = p.text(e.value), fmt.Sprintf("the rule %s, from %s", set.name, source)
+					rule.reason = p.text(e.value)
+					rule.origin = fmt.Sprintf("the rule %s, from %s", set.name, source)
 					continue
 				}
 				t := p.term(e.key, "", e)
 				t.surely = true
-				if rule.terms = append(rule.terms, t); !slices.Contains(set.axes, e.key) {
+				rule.terms = append(rule.terms, t)
+				if !slices.Contains(set.axes, e.key) {
 					set.axes = append(set.axes, e.key)
 				}
 			}
@@ -65,7 +68,8 @@ func (p *parser) compat(n *yaml.Node) []Rule {
 	}
 	var rules []Rule
 	for _, item := range p.items(n) {
-		name, renames := item.Value, []entry(nil)
+		name := item.Value
+		renames := []entry(nil)
 		if item.Kind != yaml.ScalarNode {
 			p.mapping(item, fields{"name": p.textTo(&name), "axes": func(n *yaml.Node) { renames = p.entries(n) }})
 		}
@@ -92,7 +96,8 @@ func (p *parser) applyCompat(set compatSet, renames []entry, at Position) []Rule
 	}
 	var rules []Rule
 	for _, rule := range set.rules {
-		rule.pos, rule.terms = at, slices.Clone(rule.terms)
+		rule.pos = at
+		rule.terms = slices.Clone(rule.terms)
 		for i := range rule.terms {
 			rule.terms[i].key = names[rule.terms[i].key]
 		}

@@ -33,7 +33,8 @@ func (p *parser) includes(n *yaml.Node, axes []*Axis, own bool) []inclusion {
 			}
 			if axis == nil {
 				axis = &Axis{Name: e.key}
-				if p.checkKey(e); !slices.Contains(p.file.added, e.key) && len(p.file.added) < maxAxes {
+				p.checkKey(e)
+				if !slices.Contains(p.file.added, e.key) && len(p.file.added) < maxAxes {
 					p.file.added = append(p.file.added, e.key)
 				}
 			}

@@ -49,7 +49,8 @@ func plainNodes(data []byte) (count int) {
 			scalarIndent = indent
 		}
 		for len(text) > 1 && text[0] == '-' && text[1] <= ' ' {
-			count, text = count+1, text[2:]
+			count++
+			text = text[2:]
 		}
 		if end := bytes.IndexAny(text, `"'#`); end >= 0 {
 			text = text[:end]

@@ -74,7 +74,9 @@ func (p *parser) entries(n *yaml.Node) []entry {
 	}
 	var list []entry
 	for i := 0; i < len(n.Content); i += 2 {
-		key, pos, value := deref(n.Content[i]), positionOf(n.Content[i]), deref(n.Content[i+1])
+		key := deref(n.Content[i])
+		pos := positionOf(n.Content[i])
+		value := deref(n.Content[i+1])
 		switch {
 		case key.Kind != yaml.ScalarNode:
 			p.wrongKind(key, "a name")

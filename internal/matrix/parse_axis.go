@@ -68,7 +68,8 @@ func (p *parser) value(n *yaml.Node, axis *Axis) *Value {
 	v := &Value{pos: positionOf(n)}
 	if n.Kind != yaml.MappingNode {
 		v.Name = p.text(n)
-		v.Requested, v.Float = v.Name, axis.floatOf(v.Name)
+		v.Requested = v.Name
+		v.Float = axis.floatOf(v.Name)
 		p.checkLatest(n, v, axis)
 		return v
 	}
@@ -79,14 +80,19 @@ func (p *parser) value(n *yaml.Node, axis *Axis) *Value {
 		text := p.text(e.value)
 		switch {
 		case e.key == "name":
-			v.Name, v.Float = text, axis.floatOf(text)
+			v.Name = text
+			v.Float = axis.floatOf(text)
 		case e.key == "branch" && !named && v.Float == Fixed:
-			v.Name, v.Float = text, Branch
+			v.Name = text
+			v.Float = Branch
 		case e.key == "commit" && !named && v.Float == Fixed:
-			v.Name, v.Float = text, Revision
+			v.Name = text
+			v.Float = Revision
 		case e.key == "latest" && !named && v.Float == Fixed:
 			within := p.pattern(e.value)
-			v.Name, v.Float, v.Within = "latest:"+text, Latest, &within
+			v.Name = "latest:" + text
+			v.Float = Latest
+			v.Within = &within
 		default:
 			p.checkKey(e)
 			if v.Attrs == nil {
@@ -155,7 +161,8 @@ func (p *parser) source(n *yaml.Node, git *Git) *Source {
 		"prereleases": p.boolTo(&s.Prereleases),
 		"timeout": func(n *yaml.Node) {
 			timeout, err := parseDuration(n.Value)
-			if s.Timeout = time.Duration(timeout); err != nil {
+			s.Timeout = time.Duration(timeout)
+			if err != nil {
 				p.errorf(n, "%v", err)
 			}
 		},
@@ -165,7 +172,8 @@ func (p *parser) source(n *yaml.Node, git *Git) *Source {
 			if s.Kind != "" {
 				p.errorf(n, "`releases` takes one source, and already has %s", s.Kind)
 			}
-			s.Kind, s.Name = kind, p.text(n)
+			s.Kind = kind
+			s.Name = p.text(n)
 		}
 	}
 	before := len(p.List)
@@ -203,7 +211,8 @@ func hasTwoParts(text, separator string) bool {
 }
 
 func (p *parser) releaseList(n *yaml.Node, s *Source) {
-	s.Kind, s.Dates = SourceList, map[string]time.Time{}
+	s.Kind = SourceList
+	s.Dates = map[string]time.Time{}
 	seen := map[string]bool{}
 	for _, item := range p.items(n) {
 		var name string

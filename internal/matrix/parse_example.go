@@ -201,7 +201,8 @@ func (p *parser) globsTo(to *[]template, in scope) func(*yaml.Node) {
 
 func (p *parser) quantityTo(to *template, in scope, parse func(string) (int64, error)) func(*yaml.Node) {
 	return func(n *yaml.Node) {
-		if *to = p.template(n, in); to.text != "" && !strings.Contains(to.text, "${") {
+		*to = p.template(n, in)
+		if to.text != "" && !strings.Contains(to.text, "${") {
 			if _, err := parse(to.text); err != nil {
 				p.errorf(n, "%v", err)
 			}
@@ -230,7 +231,8 @@ func (p *parser) setup(n *yaml.Node, outer scope) []setupTemplate {
 			"files": p.globsTo(&step.files, in),
 			"run":   p.scriptTo(&step.run),
 		})
-		if step.narrow = seen["files"] != nil; seen["run"] == nil {
+		step.narrow = seen["files"] != nil
+		if seen["run"] == nil {
 			p.errorf(item, "a setup step needs a script in `run`")
 		}
 		steps = append(steps, step)
@@ -245,7 +247,8 @@ func (p *parser) allowances(n *yaml.Node, keys []string) []Allowance {
 		p.mapping(item, fields{
 			"when": func(n *yaml.Node) { a.When = p.rule(n, append(p.file.Keys(), keys...)) },
 			"kind": func(n *yaml.Node) {
-				if a.Kind = oneOf(p, n, "kind", record.Kinds...); a.Kind.Infra() {
+				a.Kind = oneOf(p, n, "kind", record.Kinds...)
+				if a.Kind.Infra() {
 					p.errorf(n, "%s is the infrastructure's failure, which leaves a cell with no verdict to allow", a.Kind)
 				}
 			},

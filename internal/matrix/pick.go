@@ -23,7 +23,8 @@ func pick(parts []*part, sel Selection) (*record.Coverage, error) {
 		return nil, fmt.Errorf("max-cells is %d, but `include` alone adds %d cells", sel.MaxCells, sel.MaxCells-budget)
 	}
 	results := make([]cover.Result, len(parts))
-	wanted, least := make([]int, len(parts)), make([]int, len(parts))
+	wanted := make([]int, len(parts))
+	least := make([]int, len(parts))
 	for i, p := range parts {
 		var err error
 		if results[i], least[i], err = p.solve(sel, max(budget, min(sel.MaxCells, 1))); err != nil {
@@ -38,7 +39,8 @@ func pick(parts []*part, sel Selection) (*record.Coverage, error) {
 		}
 		for i, p := range parts {
 			if shares[i] == 0 && wanted[i] > 0 {
-				results[i].Rows, results[i].Covered = nil, 0
+				results[i].Rows = nil
+				results[i].Covered = 0
 			} else if shares[i] < wanted[i] {
 				if results[i], _, err = p.solve(sel, shares[i]); err != nil {
 					return nil, err
@@ -48,7 +50,8 @@ func pick(parts []*part, sel Selection) (*record.Coverage, error) {
 	}
 	coverage := &record.Coverage{Strength: sel.Cover}
 	for i, p := range parts {
-		p.rows, p.picked = results[i].Rows, true
+		p.rows = results[i].Rows
+		p.picked = true
 		coverage.Covered += results[i].Covered
 		coverage.Total += min(results[i].Total, math.MaxInt-coverage.Total)
 	}
@@ -113,7 +116,8 @@ func (p *part) solve(sel Selection, maxRows int) (result cover.Result, required 
 // unresolved returns the example as it was before its floating values were resolved, or nil if it has
 // no such value.
 func (e *Example) unresolved() *Example {
-	example, moved := *e, false
+	example := *e
+	moved := false
 	example.Axes = nil
 	for _, a := range e.Axes {
 		axis := *a
@@ -187,7 +191,8 @@ func outsideAll(boxes []box) ([]cover.Clause, error) {
 				}
 			}
 		}
-		if clauses = next; len(clauses) > maxClauses {
+		clauses = next
+		if len(clauses) > maxClauses {
 			return nil, errors.New("the profile has too many rows to cover; use fewer rows, or cover: all")
 		}
 	}

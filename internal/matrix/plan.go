@@ -58,7 +58,8 @@ func (f *File) Plan(sel Selection) (*Plan, error) {
 		if err != nil {
 			return nil, err
 		}
-		if plan.Cells = append(plan.Cells, cells...); len(plan.Cells) > maxCells {
+		plan.Cells = append(plan.Cells, cells...)
+		if len(plan.Cells) > maxCells {
 			return nil, errTooMany
 		}
 	}
@@ -84,7 +85,8 @@ func newPart(e *Example, rules []Rule) *part {
 	}
 	for _, rule := range rules {
 		if b, open := p.box(rule); b != nil && (!open || p.adds(rule)) {
-			p.boxes, p.open = append(p.boxes, b), p.open || open
+			p.boxes = append(p.boxes, b)
+			p.open = p.open || open
 		}
 	}
 	return p
@@ -124,7 +126,8 @@ func checkCount(parts []*part, limit int) error {
 	for _, p := range parts {
 		n += len(p.standalone)
 		err := p.each(func([]int) error {
-			if n++; n > limit {
+			n++
+			if n > limit {
 				return errTooMany
 			}
 			return nil
@@ -175,7 +178,8 @@ func checkSpecs(cells []Cell) error {
 		fresh := c.standalone
 		for _, b := range c.Values {
 			if !seen[b.Value] {
-				seen[b.Value], fresh = true, true
+				seen[b.Value] = true
+				fresh = true
 			}
 		}
 		if fresh {

@@ -68,18 +68,21 @@ func (p *Problems) orNil() error {
 // unknown reports a name that is not among known, with the likeliest one, or else all of them.
 func unknown(what, name string, known []string) error {
 	const maxListed, maxCompared = 30, 100
-	best, bestDistance := "", max(1, len(name)/3)+1
+	best := ""
+	bestDistance := max(1, len(name)/3) + 1
 	for _, k := range known[:min(len(known), 1000)] {
 		if len(name) > maxCompared || len(k) > maxCompared {
 			continue
 		}
-		a, b := strings.ToLower(name), strings.ToLower(k)
+		a := strings.ToLower(name)
+		b := strings.ToLower(k)
 		d := levenshtein.ComputeDistance(a, b)
 		if d == 2 && slices.Equal(slices.Sorted(slices.Values([]byte(a))), slices.Sorted(slices.Values([]byte(b)))) {
 			d = 1 // two letters swapped
 		}
 		if d < bestDistance {
-			best, bestDistance = k, d
+			best = k
+			bestDistance = d
 		}
 	}
 	switch {

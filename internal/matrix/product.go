@@ -176,7 +176,8 @@ func (p *product) walk(b box, visit func(row []int) error) error {
 			return errTooDeep
 		}
 		for i, ok := range allowed {
-			if row[axis] = i; ok {
+			row[axis] = i
+			if ok {
 				if err := descend(axis + 1); err != nil {
 					return err
 				}

@@ -99,7 +99,8 @@ func (r Rule) String() string {
 	for i, t := range r.terms {
 		texts := make([]string, len(t.patterns))
 		for j, p := range t.patterns {
-			if texts[j] = p.String(); !p.IsExact() {
+			texts[j] = p.String()
+			if !p.IsExact() {
 				texts[j] = fmt.Sprintf("%q", p)
 			}
 		}

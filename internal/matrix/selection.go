@@ -53,10 +53,13 @@ func (f *File) Set(sel Selection, values []Assignment) (Selection, error) {
 		requested := a.Text
 		for j, e := range examples {
 			if k := slices.Index(e.Axes, e.Axis(a.Key)); k >= 0 {
-				example, axis := *e, *e.Axes[k]
+				example := *e
+				axis := *e.Axes[k]
 				axis.Values = []*Value{axis.Lookup(a.Text)}
 				example.Axes = slices.Clone(e.Axes)
-				example.Axes[k], examples[j], requested = &axis, &example, axis.Values[0].Requested
+				example.Axes[k] = &axis
+				examples[j] = &example
+				requested = axis.Values[0].Requested
 			}
 		}
 		sel.Only.terms = append(sel.Only.terms, exactly(a.Key, requested))

@@ -105,7 +105,8 @@ func (c Cell) Spec() (*Spec, error) {
 	if c.spec != nil {
 		return c.spec, nil
 	}
-	t, x := &c.Example.spec, &expander{cell: c}
+	t := &c.Example.spec
+	x := &expander{cell: c}
 	s := &Spec{
 		Dir:       x.path(x.text(t.dir)),
 		Image:     x.text(t.image),
@@ -155,7 +156,8 @@ func (c Cell) Spec() (*Spec, error) {
 	for _, setup := range t.setup {
 		own := slices.DeleteFunc(slices.Clone(c.Values), func(b Binding) bool { return !slices.Contains(setup.axes, b.Axis.Name) })
 		step := x.step(setup.run, own, setup.conda)
-		step.Narrow, step.Files = setup.narrow, x.globs(setup.files)
+		step.Narrow = setup.narrow
+		step.Files = x.globs(setup.files)
 		s.Setup = append(s.Setup, step)
 	}
 	return s, x.err

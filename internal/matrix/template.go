@@ -36,7 +36,8 @@ func (p *parser) template(n *yaml.Node, in scope) template {
 		case m[0] == "${":
 			p.errorf(n, "${ is not closed; write ${axis}, or $${ for the plain characters")
 		case slices.Contains(in.keys, key):
-			t.refs, in.example.templated = append(t.refs, reference{key, attr}), true
+			t.refs = append(t.refs, reference{key, attr})
+			in.example.templated = true
 			p.checkAttr(n, in.example.Axis(key), attr)
 		case in.setup && in.example.Axis(key) != nil:
 			p.errorf(n, "a setup step sees only its own axes; add %s to the step's `axes`", key)

@@ -100,7 +100,10 @@ func (a *Axis) Resolve(v *Value, name string) {
 	if !v.resolved {
 		v.declared = v.Attrs
 	}
-	v.Name, v.Attrs, v.resolved, v.Err = name, v.declared, true, nil
+	v.Name = name
+	v.Attrs = v.declared
+	v.resolved = true
+	v.Err = nil
 	v.Attrs = a.inherit(v)
 }
 

@@ -10,7 +10,8 @@ import (
 // get the benefit of the doubt.
 func (f *File) Warnings(now time.Time) []string {
 	problems := &Problems{Path: f.Path, List: slices.Clone(f.notes)}
-	used, matched := map[Position]bool{}, map[Position]bool{}
+	used := map[Position]bool{}
+	matched := map[Position]bool{}
 	for _, e := range f.Examples {
 		p := newPart(e, []Rule{{}})
 		p.markUsed(used)

@@ -107,7 +107,8 @@ func (e *Example) whyNone(r Rule) string {
 	}
 	for i := len(needed) - 1; i >= 0; i-- {
 		all := p.forbidden
-		if p.forbidden = slices.Delete(slices.Clone(all), i, i+1); p.possible(p.boxes[0]) {
+		p.forbidden = slices.Delete(slices.Clone(all), i, i+1)
+		if p.possible(p.boxes[0]) {
 			p.forbidden = all
 		} else {
 			needed = slices.Delete(needed, i, i+1)

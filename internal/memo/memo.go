@@ -24,7 +24,8 @@ func (m *Map[K, V]) Do(key K, work func() (V, error)) (V, error) {
 	}
 	value, err := work()
 	if err == nil {
-		s.value, s.done = value, true
+		s.value = value
+		s.done = true
 	}
 	return value, err
 }

@@ -55,7 +55,8 @@ func Decode(data []byte) (*Run, error) {
 // MarshalJSON writes empty lists as [], so that scripts can iterate over them, and adds up the bisects' costs.
 func (r Run) MarshalJSON() ([]byte, error) {
 	type plain Run
-	r.Cells, r.Bisects = orEmpty(r.Cells), orEmpty(r.Bisects)
+	r.Cells = orEmpty(r.Cells)
+	r.Bisects = orEmpty(r.Bisects)
 	r.BisectCost = r.SpentOnBisects()
 	return json.Marshal(plain(r))
 }

@@ -24,12 +24,19 @@ func Merge(plan *Run, results []*Run) (*Run, error) {
 	var merged Run
 	if plan != nil {
 		merged = *plan
-		merged.Plan, merged.Cells, merged.Warnings = plan.ID, slices.Clone(plan.Cells), slices.Clone(plan.Warnings)
+		merged.Plan = plan.ID
+		merged.Cells = slices.Clone(plan.Cells)
+		merged.Warnings = slices.Clone(plan.Warnings)
 	} else {
 		merged = *results[0]
-		merged.Cells, merged.Warnings = nil, nil
+		merged.Cells = nil
+		merged.Warnings = nil
 	}
-	merged.Shard, merged.Engine, merged.EngineReason, merged.Bisects, merged.Parts = "", "", "", nil, nil
+	merged.Shard = ""
+	merged.Engine = ""
+	merged.EngineReason = ""
+	merged.Bisects = nil
+	merged.Parts = nil
 	merged.Inputs = map[string]Inputs{}
 	owners := merged.Owners
 	merged.Owners = map[string][]string{}
@@ -61,7 +68,9 @@ func Merge(plan *Run, results []*Run) (*Run, error) {
 	}
 	for i := range merged.Cells {
 		if c := &merged.Cells[i]; c.Status == "" {
-			c.Status, c.Env, c.Reason = Error, nil, "no result has this cell"
+			c.Status = Error
+			c.Env = nil
+			c.Reason = "no result has this cell"
 			if c.Shard > 0 {
 				c.Reason = fmt.Sprintf("shard %d left no result for it: the job died, was cancelled or never started", c.Shard)
 			}
@@ -86,14 +95,17 @@ func (r *Run) takeCells(part *Run, index map[string]int, planned bool) error {
 			return fmt.Errorf("run %s has the cell %s, which the plan lacks or gives other versions", part.ID, c.ID)
 		}
 		if !known {
-			i, index[c.ID] = len(r.Cells), len(r.Cells)
+			i = len(r.Cells)
+			index[c.ID] = len(r.Cells)
 			r.Cells = append(r.Cells, Cell{})
 		}
 		if part.Interrupted && c.Status == Skipped && c.Reason == Unreached {
-			c.Status, c.Reason = "", ""
+			c.Status = ""
+			c.Reason = ""
 		}
 		if old := r.Cells[i]; c.Status.weight() >= old.Status.weight() {
-			c.Run, c.Shard = cmp.Or(c.Run, part.ID), cmp.Or(old.Shard, c.Shard)
+			c.Run = cmp.Or(c.Run, part.ID)
+			c.Shard = cmp.Or(old.Shard, c.Shard)
 			r.Cells[i] = c
 			delete(r.Inputs, c.ID)
 			if in, recorded := part.Inputs[c.ID]; recorded {
@@ -120,8 +132,10 @@ func (r *Run) takeFacts(part *Run) {
 		return
 	}
 	r.Parts = append(r.Parts, part.ID)
-	r.Strict, r.Dirty = r.Strict || part.Strict, r.Dirty || part.Dirty
-	r.BuildOnly, r.LastGreen = r.BuildOnly || part.BuildOnly, r.LastGreen || part.LastGreen
+	r.Strict = r.Strict || part.Strict
+	r.Dirty = r.Dirty || part.Dirty
+	r.BuildOnly = r.BuildOnly || part.BuildOnly
+	r.LastGreen = r.LastGreen || part.LastGreen
 	r.Repro = r.Repro || part.Repro
 	r.Bisects = append(r.Bisects, part.Bisects...)
 	for _, h := range part.Holds {
@@ -153,7 +167,8 @@ func (r *Run) warnOnce(warning string) {
 
 func (r *Run) addMissingShards(results []*Run) error {
 	const maxShards = 1 << 16
-	total, seen := 0, map[int]bool{}
+	total := 0
+	seen := map[int]bool{}
 	for _, part := range results {
 		if part.Shard == "" {
 			continue
@@ -165,7 +180,8 @@ func (r *Run) addMissingShards(results []*Run) error {
 		if total != 0 && n != total {
 			return fmt.Errorf("run %s is one of %d shards, but another is one of %d", part.ID, n, total)
 		}
-		total, seen[i] = n, true
+		total = n
+		seen[i] = true
 	}
 	for i := 1; i <= total; i++ {
 		if !seen[i] {

@@ -32,7 +32,8 @@ func formsOf(value string) []form {
 	}
 	var forms []form
 	for line := range strings.Lines(value) {
-		if line = strings.TrimSpace(line); len(line) >= minPart {
+		line = strings.TrimSpace(line)
+		if len(line) >= minPart {
 			forms = append(forms, form{text: line})
 		}
 	}

@@ -83,7 +83,8 @@ func follow(n *node, r reading) *node {
 	}
 	var encoded [utf8.UTFMax]byte
 	for _, b := range utf8.AppendRune(encoded[:0], r.char) {
-		if n = n.child(b); n == nil {
+		n = n.child(b)
+		if n == nil {
 			return nil
 		}
 	}

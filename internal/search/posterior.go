@@ -222,9 +222,11 @@ func (p *posterior) fitHypotheses(outside runs) {
 	}
 	// Probes that are timed to rule out a spell are worth it only in a long search, or for what will be reported.
 	afterPass := (p.final || p.halving) && p.tester.lastPassed
-	with, without := withCulprit, withoutCulprit
+	with := withCulprit
+	without := withoutCulprit
 	if p.trusting {
-		with, without = steadyWithCulprit, steadyWithoutCulprit
+		with = steadyWithCulprit
+		without = steadyWithoutCulprit
 	}
 	p.fits = []fit{fitWithoutCulprit(without, p.total.plus(outside), afterPass)}
 

@@ -49,9 +49,11 @@ func (sp *splitter) besideRefusedEnd(low, high Mix, groups [][]int) Mix {
 	if len(sp.ties) == 0 {
 		return nil
 	}
-	end, other := low, high
+	end := low
+	other := high
 	if s.usable(low) {
-		end, other = high, low
+		end = high
+		other = low
 	}
 	if s.usable(end) {
 		return nil

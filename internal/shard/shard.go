@@ -94,10 +94,12 @@ func Pack(items []Item, n int, disk int64) ([]int, error) {
 // estimate takes an item of unknown duration for an average one.
 func estimate(items []Item) []float64 {
 	known := func(it Item) bool { return it.Seconds > 0 && !math.IsInf(it.Seconds, 0) }
-	sum, count := 0.0, 0.0
+	sum := 0.0
+	count := 0.0
 	for _, it := range items {
 		if known(it) {
-			sum, count = sum+it.Seconds, count+1
+			sum += it.Seconds
+			count++
 		}
 	}
 	usual := float64(unknownSeconds)
@@ -106,7 +108,8 @@ func estimate(items []Item) []float64 {
 	}
 	seconds := make([]float64, len(items))
 	for i, it := range items {
-		if seconds[i] = usual; known(it) {
+		seconds[i] = usual
+		if known(it) {
 			seconds[i] = it.Seconds
 		}
 	}
@@ -131,13 +134,15 @@ func split(items []int, seconds []float64, key func(int) string) []pool {
 func apportion(labels []pool, limit int, auto bool) []int {
 	counts := slices.Repeat([]int{1}, len(labels))
 	for range limit - len(labels) {
-		best, longest := -1, 0.0
+		best := -1
+		longest := 0.0
 		if auto {
 			longest = targetSeconds
 		}
 		for l, p := range labels {
 			if each := p.seconds / float64(counts[l]); each > longest && counts[l] < len(p.items) {
-				best, longest = l, each
+				best = l
+				longest = each
 			}
 		}
 		if best < 0 {

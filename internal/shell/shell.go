@@ -15,7 +15,8 @@ func Quote(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\'
 func Join(words ...string) string {
 	quoted := make([]string, len(words))
 	for i, word := range words {
-		if quoted[i] = word; !plain.MatchString(word) {
+		quoted[i] = word
+		if !plain.MatchString(word) {
 			quoted[i] = Quote(word)
 		}
 	}

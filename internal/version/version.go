@@ -116,7 +116,9 @@ func compareNatural(a, b string) int {
 			q, y = cut(y, isDigit)
 			c = compareDigits(trimZeros(p), trimZeros(q))
 		} else {
-			c, x, y = cmp.Compare(x[0], y[0]), x[1:], y[1:]
+			c = cmp.Compare(x[0], y[0])
+			x = x[1:]
+			y = y[1:]
 		}
 		if c == 0 && (x == "") != (y == "") {
 			c = cmp.Compare(len(x), len(y))

@@ -60,7 +60,8 @@ func (p *Project) Proven(ctx context.Context) (*Fixes, error) {
 	if info, err := os.Stat(p.config.File); err == nil {
 		result.Executable = info.Mode()&0o100 != 0
 	}
-	if result.Path = p.pipeline.PathInRepository(ctx); result.Path == "" {
+	result.Path = p.pipeline.PathInRepository(ctx)
+	if result.Path == "" {
 		return nil, pipelines.InputErrorf("%s is in no git repository, so no pull request can edit it", p.config.File)
 	}
 	h, err := p.history()

@@ -58,7 +58,8 @@ func (a *api) goOffline(err error) error {
 // client is new for each request, because go-github's own memory of a rate limit would refuse a retry.
 func (a *api) client() *gh.Client {
 	c := gh.NewClient(&http.Client{Timeout: requestTimeout, CheckRedirect: a.sameHost}).WithAuthToken(a.Getenv("GITHUB_TOKEN"))
-	c.BaseURL, c.UserAgent = a.base, "faultline"
+	c.BaseURL = a.base
+	c.UserAgent = "faultline"
 	return c
 }
 
@@ -76,7 +77,8 @@ func pages[T any](ctx context.Context, a *api, list func(gh.ListOptions) ([]T, *
 		err := a.pace.do(ctx, func() error {
 			items, response, err := list(gh.ListOptions{Page: page, PerPage: 100})
 			if err == nil {
-				all, page = append(all, items...), response.NextPage
+				all = append(all, items...)
+				page = response.NextPage
 			}
 			return err
 		}, nil)

@@ -113,13 +113,15 @@ func readEvent(getenv func(string) string) event {
 	if data, err := os.ReadFile(getenv("GITHUB_EVENT_PATH")); err == nil {
 		_ = json.Unmarshal(data, &payload)
 	}
-	name, ref := getenv("GITHUB_EVENT_NAME"), getenv("GITHUB_REF")
+	name := getenv("GITHUB_EVENT_NAME")
+	ref := getenv("GITHUB_REF")
 	e := event{pull: payload.PullRequest.Number}
 	if m := pullRef.FindStringSubmatch(ref); m != nil && e.pull == 0 {
 		e.pull, _ = strconv.Atoi(m[1])
 	}
 	if strings.HasPrefix(name, "pull_request") {
-		e.proposed, e.pull = true, cmp.Or(e.pull, payload.Number)
+		e.proposed = true
+		e.pull = cmp.Or(e.pull, payload.Number)
 	}
 	e.proposed = e.proposed || e.pull != 0 || name == "merge_group"
 	if main := payload.Repository.DefaultBranch; main != "" && ref != "" && ref != "refs/heads/"+main {

@@ -72,7 +72,8 @@ func (p *publisher) issues(ctx context.Context, a *api) error {
 	var errs []error
 	for _, step := range steps {
 		if err := step(); err != nil {
-			if errs = append(errs, err); !errors.Is(err, errRejected) {
+			errs = append(errs, err)
+			if !errors.Is(err, errRejected) {
 				break
 			}
 		}
@@ -167,13 +168,19 @@ func (t tracker) update(ctx context.Context, f *filed, c view.Cause) error {
 	if t.stale(f) || f.declined() {
 		return nil
 	}
-	old, verb, change := f.body, "update", gh.IssueRequest{}
+	old := f.body
+	verb := "update"
+	change := gh.IssueRequest{}
 	var news []string
 	if !f.open() {
-		verb, change.State, news = "reopen", gh.String("open"), []string{"This still fails."}
-		if old.marker.Cells = nil; len(f.body.marker.Cells) == 0 {
+		verb = "reopen"
+		change.State = gh.String("open")
+		news = []string{"This still fails."}
+		old.marker.Cells = nil
+		if len(f.body.marker.Cells) == 0 {
 			// It was fixed, so the old culprit says nothing of this time.
-			old, news = body{marker: marker{Title: old.Title}, rest: old.rest}, []string{"The failure is back."}
+			old = body{marker: marker{Title: old.Title}, rest: old.rest}
+			news = []string{"The failure is back."}
 		}
 	}
 	b := t.describe(old, c)
@@ -203,7 +210,8 @@ func (t tracker) update(ctx context.Context, f *filed, c view.Cause) error {
 	}
 	// A title that a person wrote stays.
 	if (named || b.marker.Culprit == "") && shortHash(f.GetTitle()) == old.Title {
-		change.Title, b.Title = gh.String(title(c)), shortHash(title(c))
+		change.Title = gh.String(title(c))
+		b.Title = shortHash(title(c))
 	}
 	change.Body = gh.String(b.String())
 	// The edit goes first: were it to fail after the comment, the next run would comment again.
@@ -217,7 +225,8 @@ func (t tracker) update(ctx context.Context, f *filed, c view.Cause) error {
 // did not get as far may still have it.
 func (t tracker) settle(ctx context.Context, f *filed) error {
 	b := f.body
-	b.marker.Cells, b.At = t.unpassed(b), t.run.Started
+	b.marker.Cells = t.unpassed(b)
+	b.At = t.run.Started
 	if t.stale(f) || len(b.marker.Cells) == len(f.body.marker.Cells) {
 		return nil
 	}
@@ -225,7 +234,8 @@ func (t tracker) settle(ctx context.Context, f *filed) error {
 	if len(b.marker.Cells) > 0 || !f.open() {
 		return t.editIssue(ctx, f.GetNumber(), "note the cells that pass in", change)
 	}
-	change.State, change.StateReason = gh.String("closed"), gh.String("completed")
+	change.State = gh.String("closed")
+	change.StateReason = gh.String("completed")
 	if err := t.editIssue(ctx, f.GetNumber(), "close", change); err != nil {
 		return err
 	}

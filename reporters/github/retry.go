@@ -47,7 +47,8 @@ func sleep(ctx context.Context, d time.Duration) error {
 // acted, landed, if it is given, finds out, so that nothing is created twice.
 func (p *pacer) do(ctx context.Context, request func() error, landed func() (bool, error)) error {
 	for attempt := 1; ; attempt++ {
-		if p.requests++; p.requests > maxRequests {
+		p.requests++
+		if p.requests > maxRequests {
 			return fmt.Errorf("stopped after %d requests; the next run goes on", maxRequests)
 		}
 		err := request()

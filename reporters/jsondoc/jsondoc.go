@@ -82,7 +82,8 @@ func writeCells(out *bufio.Writer, cells []record.Cell) error {
 func escape(out *bufio.Writer, doc []byte) {
 	start := 0
 	for i := 0; i < len(doc); {
-		r, size := rune(doc[i]), 1
+		r := rune(doc[i])
+		size := 1
 		if r >= utf8.RuneSelf {
 			r, size = utf8.DecodeRune(doc[i:])
 		}

@@ -97,7 +97,8 @@ func Write(w io.Writer, run *record.Run) error {
 }
 
 func (n *counts) add(tc testCase) {
-	n.Tests, n.Time = n.Tests+1, n.Time+tc.Time
+	n.Tests++
+	n.Time += tc.Time
 	switch {
 	case tc.Failure != nil:
 		n.Failures++
@@ -130,7 +131,8 @@ func newCase(run *record.Run, c *record.Cell, details map[string]description) te
 
 	p := &problem{Message: text.Line(cmp.Or(c.Reason, view.Status(c.Status)))}
 	if f := c.Failure; f != nil {
-		p.Type, p.Message = text.Line(string(f.Kind)), text.Line(cmp.Or(f.Cause, p.Message))
+		p.Type = text.Line(string(f.Kind))
+		p.Message = text.Line(cmp.Or(f.Cause, p.Message))
 		lines := append([]string{details[f.CauseID()].of(c)}, f.Excerpt...)
 		if len(c.Failures) > 1 {
 			lines = slices.Concat(view.FailureLines(c.Failures, view.Unlisted(c), maxListed), []string{""}, lines)

@@ -121,7 +121,8 @@ func describeBisects(answers []view.Answer, factsOf func(view.Answer) []view.Fac
 					line += " ─"
 				}
 				if len(line) > 110 {
-					lines, line = append(lines, line), "   "
+					lines = append(lines, line)
+					line = "   "
 				}
 				line += " " + s.String()
 			}

@@ -26,17 +26,20 @@ func Bisect(w io.Writer, b *record.Bisect, o Options) error {
 func (p *printer) bisect(a view.Answer, indent string) {
 	p.line(indent, p.bold(a.Headline()), "  ", p.dim("("+view.Effort(a.Bisect)+")"))
 	for _, l := range view.Lines(a.Bisect) {
-		row, empty := "  "+pad(p.dim(l.Name), factWidth), true
+		row := "  " + pad(p.dim(l.Name), factWidth)
+		empty := true
 		for _, s := range l.Stops {
 			stop := p.as(s.Status(), s.String())
 			if !empty && width(row)+width(stop)+5 > p.width {
 				p.line(row, p.dim(" ─"))
-				row, empty = "  "+pad("", factWidth), true
+				row = "  " + pad("", factWidth)
+				empty = true
 			}
 			if !empty {
 				row += p.dim(" ─ ")
 			}
-			row, empty = row+stop, false
+			row += stop
+			empty = false
 		}
 		p.line(row)
 	}
@@ -46,9 +49,11 @@ func (p *printer) bisect(a view.Answer, indent string) {
 // Failure prints what triage found in one log.
 func Failure(w io.Writer, f record.Failure, o Options) error {
 	p := newPrinter(w, o)
-	status, note := record.Failed, ""
+	status := record.Failed
+	note := ""
 	if f.Infra {
-		status, note = record.Error, "a fault of the infrastructure, not of the code"
+		status = record.Error
+		note = "a fault of the infrastructure, not of the code"
 	}
 	p.line(p.as(status, view.Mark(status)), " ", p.bold(string(f.Kind)), "  ", p.dim(note))
 	p.quote(f)

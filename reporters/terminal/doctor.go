@@ -23,9 +23,12 @@ func Checkup(w io.Writer, c *record.Checkup) error {
 		p.line(p.bold(section.title))
 		var rows [][]string
 		for _, check := range section.checks {
-			status, name := p.as(healthColours[check.Status], string(check.Status)), text.Line(check.Name)
+			status := p.as(healthColours[check.Status], string(check.Status))
+			name := text.Line(check.Name)
 			for _, line := range text.Lines(check.Detail) {
-				rows, status, name = append(rows, []string{status, name, line}), "", ""
+				rows = append(rows, []string{status, name, line})
+				status = ""
+				name = ""
 			}
 			if check.Fix != "" {
 				rows = append(rows, []string{"", "", p.dim("fix:") + " " + text.Line(check.Fix)})
@@ -34,7 +37,8 @@ func Checkup(w io.Writer, c *record.Checkup) error {
 				missing++
 			}
 		}
-		if p.table(rows); rows == nil {
+		p.table(rows)
+		if rows == nil {
 			p.line("  ", p.dim("none is declared"))
 		}
 		p.line()

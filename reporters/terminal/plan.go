@@ -27,7 +27,8 @@ func Plan(w io.Writer, run *record.Run, o Options) error {
 	}
 	p.warnings(run)
 	totals := view.Count(len(run.Cells), "cell") + " of " + view.Count(len(examples), "example")
-	if delete(shards, 0); len(shards) > 0 {
+	delete(shards, 0)
+	if len(shards) > 0 {
 		totals += " in " + view.Count(len(shards), "shard")
 	}
 	if facts := view.About(run); len(facts) > 0 {

@@ -65,8 +65,12 @@ func (p *Progress) Handle(e record.Event) {
 	defer p.mu.Unlock()
 	switch {
 	case e.Kind == record.EventPlanned:
-		p.total, p.jobs, p.expected = e.Total, max(1, e.Jobs), e.Expected
-		p.done, p.spent, p.measured = 0, 0, 0
+		p.total = e.Total
+		p.jobs = max(1, e.Jobs)
+		p.expected = e.Expected
+		p.done = 0
+		p.spent = 0
+		p.measured = 0
 	case e.Kind == record.EventNote:
 		p.print(Safe(e.Text))
 	case e.Kind == record.EventProbe:
@@ -121,7 +125,8 @@ func (p *Progress) finish(c *record.Cell) {
 	case c.Status == record.Skipped:
 		note = c.Reason
 	default:
-		p.spent, p.measured = p.spent+time.Duration(c.Seconds*float64(time.Second)), p.measured+1
+		p.spent += time.Duration(c.Seconds * float64(time.Second))
+		p.measured++
 	}
 	if c.Failure != nil {
 		note += ", " + string(c.Failure.Kind)
@@ -192,11 +197,14 @@ func (p *Progress) statusRows() []string {
 
 // timeLeft takes the history's word for a cell's duration until this run has shown its own pace.
 func (p *Progress) timeLeft() time.Duration {
-	samples, sum := p.measured, p.spent
+	samples := p.measured
+	sum := p.spent
 	if p.expected > 0 {
-		samples, sum = samples+p.jobs, sum+p.expected/time.Duration(p.total)*time.Duration(p.jobs)
+		samples += p.jobs
+		sum += p.expected / time.Duration(p.total) * time.Duration(p.jobs)
 	}
-	each, cells := sum/time.Duration(cmp.Or(samples, 1)), p.total-p.done
+	each := sum / time.Duration(cmp.Or(samples, 1))
+	cells := p.total - p.done
 	work := each * time.Duration(cells)
 	for _, t := range p.running {
 		work -= min(each, time.Since(t.started))

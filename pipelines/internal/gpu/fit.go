@@ -88,7 +88,9 @@ func (d Device) satisfies(text string) bool {
 	if m == nil {
 		return true
 	}
-	key, operator, want := m[1], m[2], m[3]
+	key := m[1]
+	operator := m[2]
+	want := m[3]
 	have := map[string]string{"cuda": d.CUDA, "driver": d.Driver, "arch": d.Capability, "brand": d.Brand}[key]
 	if have == "" {
 		return true

@@ -67,7 +67,8 @@ func Discover(ctx context.Context, env environ.Env) ([]Device, error) {
 		return nil, errors.New("nvidia-smi lists no device")
 	}
 	if visible, set := env.Lookup("CUDA_VISIBLE_DEVICES"); set {
-		if devices = keepVisible(devices, visible); len(devices) == 0 {
+		devices = keepVisible(devices, visible)
+		if len(devices) == 0 {
 			return nil, fmt.Errorf("CUDA_VISIBLE_DEVICES=%q leaves no device", visible)
 		}
 	}
@@ -100,7 +101,8 @@ var (
 
 // parse reads the table of cards, and puts in each card's place its MIG instances, if it has any.
 func parse(table, list string, more details) []Device {
-	instances, card := map[string][][]string{}, ""
+	instances := map[string][][]string{}
+	card := ""
 	for line := range strings.Lines(list) {
 		if m := cardLine.FindStringSubmatch(line); m != nil {
 			card = m[1]
@@ -109,7 +111,9 @@ func parse(table, list string, more details) []Device {
 		}
 	}
 	r := csv.NewReader(strings.NewReader(table))
-	r.TrimLeadingSpace, r.FieldsPerRecord, r.LazyQuotes = true, -1, true
+	r.TrimLeadingSpace = true
+	r.FieldsPerRecord = -1
+	r.LazyQuotes = true
 	rows, _ := r.ReadAll()
 	var devices []Device
 	for _, row := range rows {
@@ -139,11 +143,13 @@ func parse(table, list string, more details) []Device {
 func keepVisible(devices []Device, visible string) []Device {
 	var kept []Device
 	for entry := range strings.SplitSeq(visible, ",") {
-		entry, found := strings.TrimSpace(entry), false
+		entry := strings.TrimSpace(entry)
+		found := false
 		for _, d := range devices {
 			card, _, _ := strings.Cut(d.Index, ":")
 			if entry == card || (len(entry) > len("GPU-") && strings.HasPrefix(d.UUID, entry)) {
-				if found = true; !slices.Contains(kept, d) {
+				found = true
+				if !slices.Contains(kept, d) {
 					kept = append(kept, d)
 				}
 			}

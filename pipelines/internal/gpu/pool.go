@@ -74,7 +74,8 @@ func (p *Pool) CUDA() string {
 
 // Unfit says why the devices cannot run the test although there are enough of them, or "".
 func (p *Pool) Unfit(n Need) string {
-	fit, reason := 0, ""
+	fit := 0
+	reason := ""
 	for _, d := range p.devices {
 		if lack := d.lacks(n); lack == "" {
 			fit++
@@ -146,7 +147,8 @@ func (p *Pool) try(n Need) (*Lease, error) {
 				return nil, fmt.Errorf("cannot lock the GPU: %w; set FAULTLINE_GPU_LOCKS to a folder that all jobs of this runner can write", err)
 			}
 			if locks != nil {
-				lease.Devices, lease.locks = append(lease.Devices, d), append(lease.locks, locks...)
+				lease.Devices = append(lease.Devices, d)
+				lease.locks = append(lease.locks, locks...)
 			}
 			if len(lease.Devices) == n.Count {
 				return lease, nil

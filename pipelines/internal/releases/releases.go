@@ -56,7 +56,8 @@ func List(ctx context.Context, q Query) ([]Release, error) {
 	return q.ask(ctx, func(ctx context.Context) ([]Release, error) {
 		list, err := sources[q.Kind](ctx, q)
 		if all := len(list); !q.Prereleases && q.Kind != matrix.SourceList {
-			if list = slices.DeleteFunc(list, func(r Release) bool { return version.IsPrerelease(r.Name) }); all > 0 && len(list) == 0 {
+			list = slices.DeleteFunc(list, func(r Release) bool { return version.IsPrerelease(r.Name) })
+			if all > 0 && len(list) == 0 {
 				return nil, errors.New("it has only pre-releases; add `prereleases: true` to use them")
 			}
 		}

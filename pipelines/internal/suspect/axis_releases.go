@@ -85,7 +85,8 @@ func valuesBetween(axis *matrix.Axis, all []string, good, bad string) (values []
 		compare = func(a, b string) int { return slices.Index(all, a) - slices.Index(all, b) }
 	}
 	goodIsNewer = compare(good, bad) > 0
-	older, newer := good, bad
+	older := good
+	newer := bad
 	if goodIsNewer {
 		older, newer = newer, older
 	}

@@ -37,7 +37,8 @@ func Pack(dir, file string, check func(name string, content io.Reader) error) er
 		if err != nil {
 			return err
 		}
-		header.Name, header.Format = name[len(dir)+1:], tar.FormatPAX // PAX keeps fractions of a second
+		header.Name = name[len(dir)+1:]
+		header.Format = tar.FormatPAX // PAX keeps fractions of a second
 		if err := w.WriteHeader(header); err != nil || !info.Mode().IsRegular() {
 			return err
 		}
@@ -81,7 +82,8 @@ func Unpack(file, dir string) error {
 }
 
 func unpackEntry(root *os.Root, header *tar.Header, content io.Reader) error {
-	name, mode := path.Clean(header.Name), header.FileInfo().Mode().Perm()
+	name := path.Clean(header.Name)
+	mode := header.FileInfo().Mode().Perm()
 	switch header.Typeflag {
 	case tar.TypeDir:
 		return root.MkdirAll(name, mode|0o700)

@@ -35,7 +35,8 @@ func (s *Server) issue(w http.ResponseWriter, r *http.Request) *Issue {
 
 func (s *Server) listIssues(w http.ResponseWriter, r *http.Request) {
 	query := r.URL.Query()
-	state, label := cmp.Or(query.Get("state"), "open"), query.Get("labels")
+	state := cmp.Or(query.Get("state"), "open")
+	label := query.Get("labels")
 	var items []object
 	for _, i := range s.Issues {
 		if (state == "all" || state == i.State) && (label == "" || slices.Contains(i.Labels, label)) {
@@ -62,10 +63,12 @@ func (s *Server) editIssue(w http.ResponseWriter, r *http.Request) {
 	if issue == nil || !ok {
 		return
 	}
-	issue.Title, issue.Body = *cmp.Or(c.Title, &issue.Title), *cmp.Or(c.Body, &issue.Body)
+	issue.Title = *cmp.Or(c.Title, &issue.Title)
+	issue.Body = *cmp.Or(c.Body, &issue.Body)
 	verb := "edit"
 	if c.State != nil && *c.State != issue.State {
-		issue.State, issue.StateReason = *c.State, c.StateReason
+		issue.State = *c.State
+		issue.StateReason = c.StateReason
 		verb = map[string]string{"open": "reopen", "closed": "close"}[*c.State]
 	}
 	s.wrote(verb, issue)

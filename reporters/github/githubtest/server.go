@@ -109,7 +109,8 @@ func (s *Server) Env() map[string]string {
 
 // Add gives the repository an open issue.
 func (s *Server) Add(issue Issue) *Issue {
-	issue.Number, issue.State = len(s.Issues)+1, "open"
+	issue.Number = len(s.Issues) + 1
+	issue.State = "open"
 	s.Issues = append(s.Issues, &issue)
 	return &issue
 }
@@ -139,7 +140,8 @@ func (s *Server) guard(next http.Handler) http.Handler {
 			return
 		}
 		f := s.Faults[i]
-		if f.Times--; f.Times == 0 {
+		f.Times--
+		if f.Times == 0 {
 			s.Faults = slices.Delete(s.Faults, i, i+1)
 		}
 		if f.Acts {

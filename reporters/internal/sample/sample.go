@@ -20,7 +20,8 @@ func Cell(example string, status record.Status, values ...string) record.Cell {
 	c := record.Cell{ID: example, Example: example, Status: status, Values: map[string]string{}, Seconds: 12}
 	for _, pair := range values {
 		axis, value, _ := strings.Cut(pair, "=")
-		c.ID, c.Values[axis] = c.ID+"-"+value, value
+		c.ID += "-" + value
+		c.Values[axis] = value
 	}
 	c.Log = "runs/r5/" + c.ID + ".log"
 	return c
@@ -42,7 +43,9 @@ func Night() *record.Run {
 	for _, jdk := range []string{"11", "17", "21"} {
 		pinned := Cell("udf", record.Passed, "os=debian12", "jdk="+jdk, "cccl=2.5.0")
 		latest := Cell("udf", record.Failed, "os=debian12", "jdk="+jdk, "cccl=2.8.5")
-		latest.Requested, latest.Failure, latest.Artifacts = map[string]string{"cccl": "latest"}, crash, []string{"runs/r5/hs_err.log"}
+		latest.Requested = map[string]string{"cccl": "latest"}
+		latest.Failure = crash
+		latest.Artifacts = []string{"runs/r5/hs_err.log"}
 		latest.Findings = []record.Finding{{Kind: "cccl-mix", Message: "libudf.so has CCCL 2.8.5, libengine.so 2.5.0"}}
 		latest.Past = &record.Past{
 			Trend: record.TrendNew, Since: "r5", LastGreen: "r4", Recent: []record.Status{record.Passed, record.Error, record.Passed},
@@ -137,7 +140,11 @@ func Everywhere(s string) *record.Run {
 func Large(n int) *record.Run {
 	run := &record.Run{Format: record.Format, ID: "r1", Axes: []string{"os", "jdk", "scala", "cuda", "cccl"}}
 	for i := range n {
-		os, jdk, scala, cuda, cccl := i%4, i/4%4, i/16%5, i/80%5, i/400
+		os := i % 4
+		jdk := i / 4 % 4
+		scala := i / 16 % 5
+		cuda := i / 80 % 5
+		cccl := i / 400
 		c := Cell("udf", record.Passed, fmt.Sprint("os=linux", os), fmt.Sprint("jdk=", 9+4*jdk), fmt.Sprint("scala=2.13.", scala),
 			fmt.Sprint("cuda=12.", cuda), fmt.Sprintf("cccl=2.%d.0", cccl))
 		if cccl >= 3 && cuda < 2 || i%331 == 7 {

@@ -72,13 +72,16 @@ func newCause(g condition.Group, axes []string) Cause {
 		c.Cells = append(c.Cells, &g.Cells[i])
 	}
 	slices.SortStableFunc(c.Cells, func(a, b *record.Cell) int { return Severity(b.Status) - Severity(a.Status) })
-	c.Failure, c.Status = *cmp.Or(c.Cells[0].Failure, &g.Failure), c.Cells[0].Status
+	c.Failure = *cmp.Or(c.Cells[0].Failure, &g.Failure)
+	c.Status = c.Cells[0].Status
 
-	shared, messages := map[record.Change]int{}, map[string]bool{}
+	shared := map[record.Change]int{}
+	messages := map[string]bool{}
 	for _, cell := range c.Cells {
 		for _, f := range cell.Findings {
 			if !messages[f.Message] {
-				messages[f.Message], c.Findings = true, append(c.Findings, f)
+				messages[f.Message] = true
+				c.Findings = append(c.Findings, f)
 			}
 		}
 		if cell.Past == nil {
@@ -89,7 +92,8 @@ func newCause(g condition.Group, axes []string) Cause {
 			c.Trend = cell.Past.Trend
 		}
 		for _, change := range cell.Past.Changes {
-			if shared[change]++; shared[change] == 1 {
+			shared[change]++
+			if shared[change] == 1 {
 				c.Changes = append(c.Changes, change)
 			}
 		}

@@ -29,7 +29,8 @@ func (e Example) Grid(maxColumns, maxRows int) Grid {
 	var fixed, varying []string
 	values := map[string][]string{}
 	for _, axis := range e.Axes {
-		if values[axis] = e.Values(axis); len(values[axis]) == 1 {
+		values[axis] = e.Values(axis)
+		if len(values[axis]) == 1 {
 			fixed = append(fixed, axis+"="+values[axis][0])
 		} else {
 			varying = append(varying, axis)
@@ -55,7 +56,8 @@ func (e Example) Values(axis string) []string {
 	seen := map[string]bool{}
 	for _, c := range e.Cells {
 		if v := Value(c, axis); !seen[v] {
-			seen[v], values = true, append(values, v)
+			seen[v] = true
+			values = append(values, v)
 		}
 	}
 	return values
@@ -70,10 +72,12 @@ func (e Example) layout(varying []string, across string, columns []string) Grid 
 		for i, axis := range g.Down {
 			values[i] = Value(c, axis)
 		}
-		key, column := strings.Join(values, "\x00"), slices.Index(columns, Value(c, across))
+		key := strings.Join(values, "\x00")
+		column := slices.Index(columns, Value(c, across))
 		r, ok := rows[key]
 		if !ok || g.Rows[r].Cells[column] != nil { // cells that read alike must not hide each other
-			r, rows[key] = len(g.Rows), len(g.Rows)
+			r = len(g.Rows)
+			rows[key] = len(g.Rows)
 			g.Rows = append(g.Rows, Row{values, make([]*record.Cell, len(columns))})
 		}
 		g.Rows[r].Cells[column] = c
@@ -85,7 +89,8 @@ func (g *Grid) keepWorst(limit int) {
 	if len(g.Rows) <= limit {
 		return
 	}
-	ranks, order := make([]int, len(g.Rows)), make([]int, len(g.Rows))
+	ranks := make([]int, len(g.Rows))
+	order := make([]int, len(g.Rows))
 	for i, row := range g.Rows {
 		order[i] = i
 		for _, c := range row.Cells {
@@ -99,7 +104,8 @@ func (g *Grid) keepWorst(limit int) {
 	for _, i := range slices.Sorted(slices.Values(order[:limit])) {
 		kept = append(kept, g.Rows[i])
 	}
-	g.Rows, g.Hidden = kept, len(g.Rows)-limit
+	g.Hidden = len(g.Rows) - limit
+	g.Rows = kept
 }
 
 // Severity ranks statuses by how much they need a reader's attention.

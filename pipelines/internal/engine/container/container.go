@@ -79,7 +79,8 @@ func Opener(name string) func(context.Context, engine.Config) (engine.Engine, er
 		if err != nil {
 			return nil, fmt.Errorf("it does not answer (%w); start it, and check that this user may use it", err)
 		}
-		r.rootless, r.noGPU = strings.Contains(info, "rootless"), r.gpuSupport(info)
+		r.rootless = strings.Contains(info, "rootless")
+		r.noGPU = r.gpuSupport(info)
 		return r, nil
 	}
 }

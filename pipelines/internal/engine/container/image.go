@@ -154,7 +154,8 @@ func (c client) pull(ctx context.Context, image engine.Image, begun func()) (str
 	}
 	var said strings.Builder
 	for lines := bufio.NewScanner(out); lines.Scan(); {
-		if said.WriteString(lines.Text() + "\n"); begun != nil && pulling.MatchString(lines.Text()) {
+		said.WriteString(lines.Text() + "\n")
+		if begun != nil && pulling.MatchString(lines.Text()) {
 			begun()
 		}
 	}
@@ -190,7 +191,8 @@ func (r *runtime) Reach(ctx context.Context, image engine.Image) error {
 			begun = true
 			stop()
 		})
-		if stop(); err != nil && !begun {
+		stop()
+		if err != nil && !begun {
 			return err
 		}
 	}

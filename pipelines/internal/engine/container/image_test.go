@@ -25,3 +25,14 @@ echo '[{"Id": "c0ffee"}]'
 		t.Errorf("the image is %q, with the error %v", info.ID, err)
 	}
 }
+
+func TestAnImageWithNoDetailsShowsNoVariable(t *testing.T) {
+	program := filepath.Join(t.TempDir(), "podman")
+	if err := os.WriteFile(program, []byte("#!/bin/sh\necho '[]'\n"), 0o700); err != nil {
+		t.Fatal(err)
+	}
+	_, err := client{name: program, env: []string{"TOKEN=hidden"}}.inspect(t.Context(), "any")
+	if want := program + " gave no details of the image any"; err == nil || err.Error() != want {
+		t.Errorf("the error is %v, want %q", err, want)
+	}
+}

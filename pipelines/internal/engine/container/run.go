@@ -69,10 +69,15 @@ func (r *runtime) run(ctx context.Context, name string, image imageInfo, folder 
 	}
 	cmd := r.command(ctx, append(args, image.ID, engine.IOPath+"/"+engine.ProgramFile)...)
 	if t := step.Terminal; t != nil {
-		cmd.Stdin, cmd.Stdout, cmd.Stderr, cmd.SysProcAttr = t.In, t.Out, t.Err, nil
+		cmd.Stdin = t.In
+		cmd.Stdout = t.Out
+		cmd.Stderr = t.Err
+		cmd.SysProcAttr = nil
 	} else {
 		said.to = step.Log
-		cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(exports), said, said
+		cmd.Stdin = strings.NewReader(exports)
+		cmd.Stdout = said
+		cmd.Stderr = said
 	}
 	cmd.Cancel = func() error { // killing the client alone would leave the container running
 		r.removeContainers(name)

@@ -51,7 +51,9 @@ func (h *host) run(ctx context.Context, folder engine.Folder, step engine.Step) 
 		cmd.Env = append(cmd.Env, name+"="+h.Env.Get(name))
 	}
 	if t := step.Terminal; t != nil {
-		cmd.Stdin, cmd.Stdout, cmd.Stderr = t.In, t.Out, t.Err
+		cmd.Stdin = t.In
+		cmd.Stdout = t.Out
+		cmd.Stderr = t.Err
 		err = cmd.Run()
 	} else {
 		cmd.ExtraFiles = []*os.File{h.lifeline}
@@ -70,13 +72,16 @@ func supervise(ctx context.Context, cmd *exec.Cmd, log io.Writer, mark string) e
 		return err
 	}
 	defer r.Close()
-	cmd.Stdout, cmd.Stderr, cmd.SysProcAttr = w, w, &syscall.SysProcAttr{Setsid: true}
+	cmd.Stdout = w
+	cmd.Stderr = w
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	started := time.Now()
 	if err := errors.Join(cmd.Start(), w.Close()); err != nil {
 		return err
 	}
 	signal := func(s syscall.Signal) { _ = syscall.Kill(-cmd.Process.Pid, s) }
-	copied, exited := make(chan error, 1), make(chan error, 1)
+	copied := make(chan error, 1)
+	exited := make(chan error, 1)
 	go func() {
 		_, err := io.Copy(log, r)
 		if err != nil && !errors.Is(err, os.ErrDeadlineExceeded) {
