@@ -90,7 +90,10 @@ func (p *parser) applyCompat(set compatSet, renames []entry, at Position) []Rule
 	for _, e := range renames {
 		if !slices.Contains(set.axes, e.key) {
 			p.addUnknown(e.pos, "axis of "+set.name, e.key, set.axes)
-		} else if names[e.key] = p.text(e.value); p.file.Axis(e.value.Value) == nil {
+			continue
+		}
+		names[e.key] = p.text(e.value)
+		if p.file.Axis(e.value.Value) == nil {
 			p.addUnknown(positionOf(e.value), "axis", e.value.Value, axisNames(p.file.Axes))
 		}
 	}

@@ -43,9 +43,12 @@ func plainNodes(data []byte) (count int) {
 	scalarIndent := -1
 	for line := range bytes.Lines(data) {
 		text := bytes.TrimLeft(line, " \r\n")
-		if indent := len(line) - len(text); len(text) == 0 || (scalarIndent >= 0 && indent > scalarIndent) {
+		indent := len(line) - len(text)
+		if len(text) == 0 || (scalarIndent >= 0 && indent > scalarIndent) {
 			continue
-		} else if scalarIndent = -1; blockScalar.Match(text[max(0, len(text)-10):]) {
+		}
+		scalarIndent = -1
+		if blockScalar.Match(text[max(0, len(text)-10):]) {
 			scalarIndent = indent
 		}
 		for len(text) > 1 && text[0] == '-' && text[1] <= ' ' {
