@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"io/fs"
 	"maps"
-	"path"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -44,14 +42,18 @@ func (j *jvm) atMost(n int) {
 	}
 }
 
+// supports reports whether the makers of the project's Spark and Scala support a JDK.
+func (j jvm) supports(jdk string) bool {
+	known := map[string]string{"spark": j.spark, "scala": j.scala, "jdk": jdk}
+	maps.DeleteFunc(known, func(_, name string) bool { return name == "" })
+	return matrix.Compatible(known)
+}
+
 // fit returns the JDKs that can build the project. If its makers support none, it returns the likeliest.
 func (j jvm) fit() (fit []int, supported bool) {
-	known := map[string]string{"spark": j.spark, "scala": j.scala}
-	maps.DeleteFunc(known, func(_, name string) bool { return name == "" })
 	for _, n := range longTermJDKs {
-		known["jdk"] = strconv.Itoa(n)
 		tooNew := j.newest > 0 && n > j.newest
-		if n >= j.oldest && !tooNew && matrix.Compatible(known) {
+		if n >= j.oldest && !tooNew && j.supports(strconv.Itoa(n)) {
 			fit = append(fit, n)
 		}
 	}
@@ -82,7 +84,11 @@ func (j jvm) addTo(e *Example, dir fs.FS) {
 			e.Compat = append(e.Compat, set)
 		}
 	}
-	e.Axes = slices.Insert(e.Axes, 0, neighbourAxis("jdk", names, own))
+	jdk := neighbourAxis("jdk", names, own)
+	if supported {
+		j.dropUnsupportedScalas(e, jdk.Values)
+	}
+	e.Axes = slices.Insert(e.Axes, 0, jdk)
 	e.Conda = slices.Insert(e.Conda, 0, "openjdk=${jdk}")
 	if j.spark == "" {
 		return
@@ -90,6 +96,27 @@ func (j jvm) addTo(e *Example, dir fs.FS) {
 	e.Env = append(e.Env, pair{"SPARK_LOCAL_IP", "127.0.0.1"})
 	if !j.submitsSpark {
 		e.Env = append(e.Env, pair{"JDK_JAVA_OPTIONS", "--add-opens=java.base/" + strings.Join(sparkOpens, "=ALL-UNNAMED --add-opens=java.base/") + "=ALL-UNNAMED"})
+	}
+}
+
+// dropUnsupportedScalas takes off its axis each Scala of a cross build that `compat` would leave no cell.
+func (j jvm) dropUnsupportedScalas(e *Example, jdks []string) {
+	i := slices.IndexFunc(e.Axes, func(a axis) bool { return a.Name == "scala" })
+	if i < 0 {
+		return
+	}
+	var kept, dropped []string
+	for _, scala := range e.Axes[i].Values {
+		j.scala = scala
+		if slices.ContainsFunc(jdks, j.supports) {
+			kept = append(kept, scala)
+		} else {
+			dropped = append(dropped, scala)
+		}
+	}
+	e.Axes[i].Values = kept
+	if dropped != nil {
+		e.doesNotTest("Scala %s, which the `compat` rules allow with none of the example's JDKs", strings.Join(dropped, " and "))
 	}
 }
 
@@ -122,29 +149,3 @@ func scalaAxis(own string, others ...string) axis {
 	}
 	return a
 }
-
-// moduleOfTest returns the folder of the module whose ordinary tests have the file.
-func moduleOfTest(file string) (module string, ok bool) {
-	module, _, ok = strings.Cut("/"+file, "/src/test")
-	return path.Join(".", module), ok && jvmTest.MatchString(file)
-}
-
-// listScalaTestWithoutRunner is for Maven and Gradle, which compile ScalaTest's suites and then pass them over, unless
-// a plugin, an engine or an annotation runs them.
-func listScalaTestWithoutRunner(e *Example, dir fs.FS, build string) {
-	if !strings.Contains(build, "scalatest") || has(`scalatest-maven-plugin|maiflai|scalatest\.tools|junit-5-\d|scala-test-runner|scalatest-junit-runner`, build) {
-		return
-	}
-	sources := readText(dir, matching(`(^|/)src/test.*\.scala$`, listFiles(dir))...)
-	if has(`(Suite|Spec)(Like)?\b`, sources) && !has(`JUnitRunner|JUnitSuite|TestNGSuite`, sources) {
-		e.doesNotTest("the suites of ScalaTest, since the build has no plugin or JUnit runner that starts them")
-	}
-}
-
-var jvmComment = regexp.MustCompile(`(?m)(^|\s)//.*$|(?s:(^|\s)/\*.*?\*/)`)
-
-// withoutComments takes Scala, Groovy or Kotlin. The space that it asks for keeps URLs and globs whole.
-func withoutComments(text string) string { return jvmComment.ReplaceAllString(text, "") }
-
-// asksGit matches the builds that take their own version from git, and fail outside a repository.
-const asksGit = `["']git["', ]+(describe|rev-parse|log|show)\b|(?i:grgit|git-version|axion-release|nebula\.release|gradle-git-properties|shipkit-auto-version)`

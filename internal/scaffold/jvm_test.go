@@ -61,6 +61,8 @@ func TestSbt(t *testing.T) {
 lazy val slow = (project in file("it/slow"))
 lazy val root = (project in file(".")).settings(name := "all").aggregate(core)`, "core/" + tests: "", "it/slow/" + tests: ""},
 			"all jdk=17", []string{"the JVM test file it/slow/", "!core/src"}},
+		"a Scala too old for its sbt": {files{"build.sbt": "scalaVersion := \"2.11.12\"\ncrossScalaVersions := Seq(\"2.11.12\", \"2.13.16\")", "project/build.properties": "sbt.version=2.0.1"},
+			"folder jdk=17 scala=2.13.16", []string{"Scala 2.11.12, which"}},
 		"sbt 2": {files{"build.sbt": "", "project/build.properties": "sbt.version=2.0.1", tests: ""}, "folder jdk=17", []string{"testFull"}},
 		"what floats": {files{"build.sbt": "version := \"1-SNAPSHOT\"\nval v = \"2.0-SNAPSHOT\"\nlibraryDependencies ++= Seq(\"g\" %% \"a\" % v, \"g\" % \"b\" % \"latest.release\")"},
 			"folder jdk=17", []string{"maven:g:a 2.0-SNAPSHOT", "maven:g:b latest.release", "!1-SNAPSHOT"}},

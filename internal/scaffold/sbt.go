@@ -90,8 +90,14 @@ func (b sbtBuild) addAxes(e *Example, j *jvm) (arguments string) {
 			cross = append(cross, name)
 		}
 	}
-	if j.scala == "" && len(cross) > 0 {
-		j.scala = cross[0]
+	// The first of the build's own Scala and those that it crosses for which some JDK also runs its sbt.
+	for _, scala := range append([]string{j.scala}, cross...) {
+		candidate := *j
+		candidate.scala = scala
+		if _, supported := candidate.fit(); supported && scala != "" {
+			j.scala = scala
+			break
+		}
 	}
 	property := find(`(?:getProperty|props[\w.]*)\( *"([\w.-]+)"`, b.definition(spark))
 	if property != "" && j.spark != "" {
