@@ -21,6 +21,7 @@ type gradleBuild struct {
 	scripts    string // of the root and all its subprojects
 	properties string
 	catalog    versionCatalog
+	ownLayout  bool // whether it names the folders of its sources
 }
 
 // versionCatalog is gradle/libs.versions.toml. Its entries are strings or tables.
@@ -36,6 +37,7 @@ func loadGradle(dir fs.FS) *gradleBuild {
 		return isBuildFile && !b.includes(file)
 	})
 	b.scripts = withoutComments(readText(dir, scripts...))
+	b.ownLayout = has(`(?i)srcDirs?\b`, b.scripts)
 	_ = toml.Unmarshal([]byte(readText(dir, "gradle/libs.versions.toml")), &b.catalog) // Gradle will say what is wrong with it
 	return b
 }
@@ -66,8 +68,9 @@ func (b *gradleBuild) includes(file string) bool {
 
 // runs reports whether a file is in a project's `test` source set. Others, such as testFixtures, have tasks of their own.
 func (b *gradleBuild) runs(file string) bool {
-	module, ok := moduleOfTest(file)
-	return ok && strings.Contains("/"+file, "/src/test/") && b.hasProject(module)
+	module, ok := moduleOfTest(file, b.ownLayout)
+	inOtherSet := has(`(^|/)src/test[^/]`, file)
+	return ok && !inOtherSet && b.hasProject(module)
 }
 
 // gradleArtifact is a dependency. Variable is the one that gives its version, if one does.

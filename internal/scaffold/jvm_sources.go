@@ -7,9 +7,13 @@ import (
 	"strings"
 )
 
-// moduleOfTest returns the folder of the module whose ordinary tests have the file.
-func moduleOfTest(file string) (module string, ok bool) {
+// moduleOfTest returns the folder of the module whose ordinary tests have the file. They are in src/test, or else
+// in test/, if the build says that it has a layout of its own.
+func moduleOfTest(file string, ownLayout bool) (module string, ok bool) {
 	module, _, ok = strings.Cut("/"+file, "/src/test")
+	if !ok && ownLayout {
+		module, _, ok = strings.Cut("/"+file, "/test")
+	}
 	return path.Join(".", module), ok && jvmTest.MatchString(file)
 }
 

@@ -63,7 +63,8 @@ lazy val root = (project in file(".")).settings(name := "all").aggregate(core)`,
 			"all jdk=17", []string{"the JVM test file it/slow/", "!core/src"}},
 		"a Scala too old for its sbt": {files{"build.sbt": "scalaVersion := \"2.11.12\"\ncrossScalaVersions := Seq(\"2.11.12\", \"2.13.16\")", "project/build.properties": "sbt.version=2.0.1"},
 			"folder jdk=17 scala=2.13.16", []string{"Scala 2.11.12, which"}},
-		"sbt 2": {files{"build.sbt": "", "project/build.properties": "sbt.version=2.0.1", tests: ""}, "folder jdk=17", []string{"testFull"}},
+		"Play":  {files{"build.sbt": "enablePlugins(PlayScala)", "test/A.scala": ""}, "folder jdk=17", []string{"sbt -batch test", "!JVM test"}},
+		"sbt 2": {files{"build.sbt": "", "project/build.properties": "sbt.version=2.0.1", tests: ""}, "folder jdk=17", []string{"--server testFull"}},
 		"what floats": {files{"build.sbt": "version := \"1-SNAPSHOT\"\nval v = \"2.0-SNAPSHOT\"\nlibraryDependencies ++= Seq(\"g\" %% \"a\" % v, \"g\" % \"b\" % \"latest.release\")"},
 			"folder jdk=17", []string{"maven:g:a 2.0-SNAPSHOT", "maven:g:b latest.release", "!1-SNAPSHOT"}},
 	}.check(t)
@@ -76,10 +77,11 @@ func TestGradle(t *testing.T) {
 	}
 	const spark = "\ndependencies { implementation \"org.apache.spark:spark-sql_2.12:$sparkVersion\" }"
 	cases{
-		"no wrapper": {files{"build.gradle": "", tests: ""}, "folder jdk=17", []string{"gradle=8", "--no-build-cache", "cleanTest test", "reports:"}},
-		"Gradle 6":   {files{"build.gradle": "", wrapper: at("6.3")}, "folder jdk=11", []string{"gradle=6", "cannot see or hold"}},
-		"Gradle 4":   {files{"build.gradle": "", wrapper: at("4.10.3")}, "folder jdk=8", []string{"sh gradlew", "!gradle="}},
-		"a level":    {files{"build.gradle": "sourceCompatibility = JavaVersion.VERSION_21 // sourceCompatibility = 25"}, "folder jdk=21", nil},
+		"no wrapper":          {files{"build.gradle": "", tests: ""}, "folder jdk=17", []string{"gradle=8", "--no-build-cache", "cleanTest test", "reports:"}},
+		"a layout of its own": {files{"build.gradle": "sourceSets.test.java.srcDirs = ['test']", "test/A.java": ""}, "folder jdk=17", []string{"cleanTest test", "!JVM test"}},
+		"Gradle 6":            {files{"build.gradle": "", wrapper: at("6.3")}, "folder jdk=11", []string{"gradle=6", "cannot see or hold"}},
+		"Gradle 4":            {files{"build.gradle": "", wrapper: at("4.10.3")}, "folder jdk=8", []string{"sh gradlew", "!gradle="}},
+		"a level":             {files{"build.gradle": "sourceCompatibility = JavaVersion.VERSION_21 // sourceCompatibility = 25"}, "folder jdk=21", nil},
 		"subprojects": {files{"settings.gradle.kts": `rootProject.name = "all"` + "\n" + `include(":libs:a")`, "libs/a/build.gradle.kts": "", "libs/a/" + tests: "",
 			"libs/a/src/integrationTest/java/I.java": "", "other/build.gradle": "", "other/" + tests: "", "buildSrc/build.gradle": ""}, "all jdk=17",
 			[]string{"2 JVM test files in libs/a/src/integrationTest/, other/src/test/java/", "other/build.gradle was passed over", "!libs/a/build", "!buildSrc"}},

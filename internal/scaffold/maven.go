@@ -56,7 +56,7 @@ func readMaven(e *Example, dir fs.FS, text string) error {
 	}
 	e.includes = b.includes
 	e.runs = b.runs
-	b.hasJVMTests = slices.ContainsFunc(listFiles(dir), b.runs) || b.parts.text("build", "testSourceDirectory") != ""
+	b.hasJVMTests = slices.ContainsFunc(listFiles(dir), b.runs) || b.hasOwnLayout()
 	for _, d := range b.parts.all("dependencies", "dependency") {
 		e.GPU = e.GPU || has(gpuArtifact, b.resolve(d.text("groupId"))+":"+d.text("artifactId"))
 	}
@@ -137,9 +137,11 @@ func (b *mavenBuild) includes(file string) bool {
 	return path.Base(file) == "pom.xml" && slices.Contains(b.folders, path.Dir(file))
 }
 
+func (b *mavenBuild) hasOwnLayout() bool { return b.parts.text("build", "testSourceDirectory") != "" }
+
 // runs reports whether `mvn test` runs a test file. Maven compiles only Java, unless a plugin adds a language.
 func (b *mavenBuild) runs(file string) bool {
-	module, ok := moduleOfTest(file)
+	module, ok := moduleOfTest(file, b.hasOwnLayout())
 	if !ok || !slices.Contains(b.folders, module) {
 		return false
 	}

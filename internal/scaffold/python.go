@@ -64,7 +64,7 @@ func (n pythonNeeds) spark() string {
 			return exact
 		}
 		for _, series := range []string{"4.0", "3.5", "3.4", "3.3", "3.2", "3.1", "3.0", "2.4"} {
-			if allows(constraint, series) {
+			if allows(constraint, series+".0") || allows(constraint, series+lastPatch) {
 				return series
 			}
 		}
@@ -75,13 +75,16 @@ func (n pythonNeeds) spark() string {
 	return ""
 }
 
-// allows reports whether a constraint takes the first or a late release of a series. One that cannot be read takes all.
-func allows(constraint, series string) bool {
+// lastPatch ends a version that stands for the newest of its series, which is the one that conda installs.
+const lastPatch = ".99"
+
+// allows reports whether a constraint takes a version. One that cannot be read takes all.
+func allows(constraint, name string) bool {
 	parsed, err := semver.PyPI.ParseConstraint(constraint)
 	if err != nil || strings.TrimSpace(constraint) == "" {
 		return true
 	}
-	return parsed.Match(series+".99") || parsed.Match(series+".0")
+	return parsed.Match(name)
 }
 
 // newestPythonFor returns the last Python that a version of PySpark works on.
@@ -125,7 +128,7 @@ func (n pythonNeeds) pythonAxis(dir fs.FS) axis {
 	if exact := find(`^==\s*(3\.\d+\.\d+)$`, n.python); exact != "" {
 		return neighbourAxis("python", []string{exact}, 0)
 	}
-	fit := slices.DeleteFunc(slices.Clone(pythons), func(python string) bool { return !allows(n.python, python) })
+	fit := slices.DeleteFunc(slices.Clone(pythons), func(python string) bool { return !allows(n.python, python+lastPatch) })
 	if len(fit) == 0 {
 		fit = []string{version.Series(find(`(\d\.\d+)`, n.python+" "+usualPython), 2)}
 	}

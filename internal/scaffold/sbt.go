@@ -29,15 +29,21 @@ func readSbt(e *Example, dir fs.FS, text string) error {
 	e.Conda = []string{"sbt=1"}
 	own := cmp.Or(find(`sbt\.version *= *(\S+)`, readText(dir, "project/build.properties")), "1.9.0")
 	j := jdksForSbt(own)
-	sbt := "sbt -batch" + b.addAxes(e, &j)
+	isSbt2 := version.Compare(own, "2.0.0-M1") >= 0
+	sbt := "sbt -batch"
+	if isSbt2 {
+		sbt += " --server" // or it would download a client from GitHub, and leave a server running
+	}
+	sbt += b.addAxes(e, &j)
 	j.addTo(e, dir)
 
 	left := b.notAggregated()
+	ownLayout := has(`\b(Play(Scala|Java)|scalaSource|javaSource)\b`, text)
 	e.includes = func(file string) bool {
 		return path.Base(file) == "build.sbt" && !exists(dir, path.Dir(file)+"/project/build.properties")
 	}
 	e.runs = func(file string) bool {
-		module, ok := moduleOfTest(file)
+		module, ok := moduleOfTest(file, ownLayout)
 		isOwnBuild := module != "." && exists(dir, module+"/project/build.properties")
 		return ok && !isOwnBuild && !slices.ContainsFunc(left, func(folder string) bool { return within(module, folder) })
 	}
@@ -47,12 +53,12 @@ func readSbt(e *Example, dir fs.FS, text string) error {
 	}
 	if slices.ContainsFunc(listFiles(dir), e.runs) {
 		e.Test = sbt + " test"
-		if version.Compare(own, "2.0.0-M1") >= 0 {
+		if isSbt2 {
 			e.Test = sbt + " testFull" // its `test` leaves out what has passed before
 		}
 		e.Reports = []string{"**/target/**/test-reports/*.xml"}
 	}
-	if version.Compare(own, "1.3.0") < 0 || version.Compare(own, "2.0.0-M1") >= 0 {
+	if version.Compare(own, "1.3.0") < 0 || isSbt2 {
 		e.note("Faultline cannot see or hold the packages of sbt %s; it can from 1.3 to 1.x", own)
 	}
 	if has(asksGit, text) {

@@ -11,7 +11,7 @@ import (
 
 // The names that test files have by custom.
 var (
-	jvmTest    = regexp.MustCompile(`(^|/)src/(test[^/]*|it|[^/]+Test)/.*\.(java|scala|kt|groovy)$`)
+	jvmTest    = regexp.MustCompile(`((^|/)src/(test[^/]*|it|[^/]+Test)|^([^/]+/)?tests?)/.*\.(java|scala|kt|groovy)$`)
 	pythonTest = regexp.MustCompile(`(^|/)(test_[^/]*|[^/]*_test|tests)\.py$|(^|/)tests?/(.*/)?test[A-Z][^/]*\.py$`)
 	nativeTest = regexp.MustCompile(`(?i)((^|/)(tests?/.*|tests?_[^/]*)|_(unit)?tests?)\.(c|cc|cpp|cxx|cu)$`)
 )
