@@ -1,0 +1,5 @@
+from with_uv import TEXT
+
+
+def test_text():
+    assert TEXT == "installed"
