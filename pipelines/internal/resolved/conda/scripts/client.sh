@@ -66,9 +66,15 @@ case $fl_command in
 esac
 
 export FAULTLINE_IN_CONDA=1
-if [ "${SSL_CERT_FILE-}" = "$FAULTLINE_HOSTCONFIG/ca.pem" ] && [ "${fl_client##*/}" != conda ]; then
-  # Mamba reads none of the variables that give a container the host's certificates.
-  if "$fl_client" config list --all ssl_verify 2>/dev/null | grep -q '^ssl_verify: <system>'; then export MAMBA_SSL_VERIFY="$SSL_CERT_FILE"; fi
+# Mamba reads none of the variables that give a container the host's certificates. One that a cell's toolchain has
+# trusts only that toolchain's own, on the host too.
+fl_certificates=$FAULTLINE_HOSTCONFIG/ca.pem
+lacks_certificates() {
+  [ "${SSL_CERT_FILE-}" != "$fl_certificates" ] || return 0
+  [ -f "$fl_certificates" ] && [ "${fl_client%/bin/*}" = "${CONDA_PREFIX-}" ]
+}
+if [ "${fl_client##*/}" != conda ] && lacks_certificates; then
+  if "$fl_client" config list --all ssl_verify 2>/dev/null | grep -q '^ssl_verify: <system>'; then export MAMBA_SSL_VERIFY="$fl_certificates"; fi
 fi
 if [ -n "${FAULTLINE_REFRESH-}" ] && [ "${fl_client##*/}" != conda ]; then
   # Mamba reads this from no variable, and some of its versions and commands lack the option.
