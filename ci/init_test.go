@@ -33,8 +33,9 @@ func TestInitThenRun(t *testing.T) {
 		"with-conda": "conda:pytest", "with-gradle": "maven:junit:junit", "with-maven": "pypi:pytest", "with-pip": "pypi:six",
 		"with-poetry": "pypi:six", "with-requirements": "pypi:six", "with-sbt": "maven:junit:junit", "with-uv": "pypi:six",
 	}
+	// As a nightly does, it asks the registries again, which shows that each tool trusts what this machine trusts.
 	allPassed := strings.TrimSpace(strings.Repeat("passed ", len(installs)))
-	for _, c := range s.start("run", "--engine", "host", "--jobs", "2").ends(0, allPassed).Cells {
+	for _, c := range s.start("run", "--engine", "host", "--jobs", "2", "--refresh").ends(0, allPassed).Cells {
 		t.Log(c.Example, c.Seconds)
 		if c.Tests == nil || c.Tests.Run != 1 || c.Tests.FromLog {
 			t.Errorf("%s has the tests %+v, want one from a report", c.Example, c.Tests)

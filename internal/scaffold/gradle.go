@@ -146,7 +146,7 @@ func (b *gradleBuild) addToolchains(e *Example, j *jvm) (install, option string)
 			continue
 		}
 		prefix := fmt.Sprintf("$FAULTLINE_PRIVATE/jdk%d", n)
-		install += fmt.Sprintf("micromamba create --yes --quiet --prefix \"%s\" --channel conda-forge openjdk=%d\n", prefix, n)
+		install += fmt.Sprintf("micromamba create --yes --prefix \"%s\" --channel conda-forge openjdk=%d\n", prefix, n)
 		homes = append(homes, prefix, path.Join(prefix, "lib/jvm")) // the package's home moved there after JDK 8
 	}
 	e.doesNotTest("any JDK but %s, which the build's toolchain fixes whatever the `jdk` axis says", strings.Join(names, " and "))
