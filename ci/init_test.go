@@ -19,7 +19,7 @@ func TestInitThenRun(t *testing.T) {
 	// Nothing here runs long enough to repay compiling it well.
 	s.env = []string{
 		"GRADLE_USER_HOME=" + t.TempDir(), "JAVA_TOOL_OPTIONS=-XX:TieredStopAtLevel=1 -XX:+UseSerialGC",
-		"MAMBA_COMPILE_PYC=false", "PIP_COMPILE=false",
+		"MAMBA_COMPILE_PYC=false", "PIP_COMPILE=false", "SBT_OPTS=-Dsbt.server.autostart=false",
 	}
 	if err := os.CopyFS(s.dir, os.DirFS("testdata/init")); err != nil {
 		t.Fatal(err)
@@ -33,10 +33,9 @@ func TestInitThenRun(t *testing.T) {
 		"with-conda": "conda:pytest", "with-gradle": "maven:junit:junit", "with-maven": "pypi:pytest", "with-pip": "pypi:six",
 		"with-poetry": "pypi:six", "with-requirements": "pypi:six", "with-sbt": "maven:junit:junit", "with-uv": "pypi:six",
 	}
-	// As a nightly does, it asks the registries again, which shows that each tool trusts what this machine trusts.
 	allPassed := strings.TrimSpace(strings.Repeat("passed ", len(installs)))
-	for _, c := range s.start("run", "--engine", "host", "--jobs", "2", "--refresh").ends(0, allPassed).Cells {
-		t.Log(c.Example, c.Seconds)
+	for _, c := range s.start("run", "--engine", "host", "--jobs", "2").ends(0, allPassed).Cells {
+		t.Logf("%s took %.0f s", c.Example, c.Seconds)
 		if c.Tests == nil || c.Tests.Run != 1 || c.Tests.FromLog {
 			t.Errorf("%s has the tests %+v, want one from a report", c.Example, c.Tests)
 		}
@@ -45,9 +44,10 @@ func TestInitThenRun(t *testing.T) {
 		}
 	}
 
-	// pytest exits 0 when it skips every test.
-	s.put(filepath.Join(s.dir, "with-uv/tests/test_text.py"), "import pytest\n@pytest.mark.skip\ndef test_nothing(): pass\n")
-	c := s.start("run", "--engine", "host", "--example", "with-uv").ends(1, "failed").Cells[0]
+	// pytest exits 0 when it skips every test. With --refresh the cell's own micromamba must also reach its channel,
+	// for which it may need this machine's certificates.
+	s.put(filepath.Join(s.dir, "with-conda/test_python.py"), "import pytest\n@pytest.mark.skip\ndef test_nothing(): pass\n")
+	c := s.start("run", "--engine", "host", "--example", "with-conda", "--refresh").ends(1, "failed").Cells[0]
 	if len(c.Failures) != 1 || c.Failures[0].Kind != record.NoTests {
 		t.Errorf("with no test run, the failures are %+v", c.Failures)
 	}

@@ -1,2 +1,1 @@
-scalaVersion := "2.13.16"
 libraryDependencies += "com.github.sbt" % "junit-interface" % "0.13.3" % Test
