@@ -212,6 +212,9 @@ func (s *survey) project() *Project {
 		p.Untested = append(p.Untested, prefixed(prefix, e.untested)...)
 		p.Floating = append(p.Floating, prefixed(prefix, e.floating)...)
 	}
+	for _, folder := range emptySubmodules(s.root) {
+		p.Notes = append(p.Notes, "the submodule "+folder+" is not checked out, so cells lack it; run `git submodule update --init --recursive`")
+	}
 	p.Untested = append(p.Untested, testsThatNoneRuns(s.files, p.Examples)...)
 	for _, passed := range s.passedOver {
 		p.Untested = append(p.Untested, passed.Name+" was passed over: "+passed.Text)

@@ -20,6 +20,8 @@ func TestRepositoriesOfExamples(t *testing.T) {
 			"e/requirements.txt": "", "f/CMakeLists.txt": "add_library(f)"}, "app jdk=17 b python=3.12",
 			[]string{"dir: a\n", "files: [requirements.txt]", "c/Dockerfile was passed over: its image runs no tests", "cannot read d/pom.xml",
 				"e/requirements.txt was passed over", "- requirements.txt was passed over", "!resources", "!a/m/pom.xml", "!f/CMake"}},
+		"submodules": {files{"pom.xml": pom(""), ".gitmodules": "\tpath = here\n\tpath = gone\n", "here/a": ""}, "app jdk=17",
+			[]string{"the submodule gone is not checked out", "!submodule here"}},
 		"one name twice": {files{"x/a/pom.xml": pom(""), "y/a/pom.xml": pom("")}, "x-a jdk=17 y-a jdk=17", nil},
 		"Sparks with other releases": {files{"a/pom.xml": sparkPOM("3.5.1", "2.12.18"), "b/pom.xml": sparkPOM("4.0.0", "2.13.16")},
 			"a jdk=17 spark=3.5.1 scala=2.12.18 b jdk=17 spark_2=4.0.0 scala=2.13.16", []string{`"$MATRIX_SPARK_2"`, "axes: {spark: spark_2}"}},

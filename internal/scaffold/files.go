@@ -45,6 +45,16 @@ func isForeign(dir fs.FS, folder string) bool {
 	return exists(dir, folder+"/pyvenv.cfg") || exists(dir, folder+"/conda-meta") || exists(dir, folder+"/CMakeCache.txt")
 }
 
+// emptySubmodules returns those that a clone has left out.
+func emptySubmodules(root fs.FS) (folders []string) {
+	for _, folder := range findAll(`(?m)^\s*path *= *(.*\S)`, readText(root, ".gitmodules")) {
+		if entries, _ := fs.ReadDir(root, folder); len(entries) == 0 {
+			folders = append(folders, folder)
+		}
+	}
+	return folders
+}
+
 func exists(dir fs.FS, name string) bool {
 	_, err := fs.Stat(dir, name)
 	return err == nil
