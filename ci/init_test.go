@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"faultline/internal/record"
+	"faultline/internal/testenv"
 )
 
 // What init writes for testdata/init must run each project's one test, with the tools that it names, from conda-forge.
@@ -24,14 +25,23 @@ func TestInitThenRun(t *testing.T) {
 	if err := os.CopyFS(s.dir, os.DirFS("testdata/init")); err != nil {
 		t.Fatal(err)
 	}
-	if p := s.start("init"); p.Wait() != nil {
-		t.Fatal(&p.log)
-	}
 
 	// For each example, a package that Faultline must have seen it install.
 	installs := map[string]string{
 		"with-conda": "conda:pytest", "with-gradle": "maven:junit:junit", "with-maven": "pypi:pytest", "with-pip": "pypi:six",
 		"with-poetry": "pypi:six", "with-requirements": "pypi:six", "with-sbt": "maven:junit:junit", "with-uv": "pypi:six",
+	}
+	if !testenv.Required("slow") {
+		t.Log("skipping the JVM projects, which take minutes: FAULTLINE_TEST_REQUIRE=slow runs them")
+		for _, name := range []string{"with-gradle", "with-maven", "with-sbt"} {
+			delete(installs, name)
+			if err := os.RemoveAll(filepath.Join(s.dir, name)); err != nil {
+				t.Fatal(err)
+			}
+		}
+	}
+	if p := s.start("init"); p.Wait() != nil {
+		t.Fatal(&p.log)
 	}
 	allPassed := strings.TrimSpace(strings.Repeat("passed ", len(installs)))
 	for _, c := range s.start("run", "--engine", "host", "--jobs", "2").ends(0, allPassed).Cells {

@@ -50,9 +50,7 @@ func TestABisectRunsAQuarterOfTheTestsOfGitBisect(t *testing.T) {
 		check(s)
 	})
 	t.Run("surefire", func(t *testing.T) {
-		if !testenv.Required("fixtures") {
-			t.Skip("skipping a slow test that downloads jars: set FAULTLINE_TEST_REQUIRE=fixtures")
-		}
+		testenv.Slow(t)
 		testenv.NeedProgram(t, "maven", "mvn")
 		s := newReleases(t, 64, "axes: [lib]", "test: MAVEN_OPTS=-XX:TieredStopAtLevel=1 mvn -B -o surefire:test", "reports: [target/surefire-reports]")
 		s.compileSurefireSuite()

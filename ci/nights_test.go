@@ -124,8 +124,8 @@ func TestASecondBreakWhileTheFirstIsAllowed(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			if runner.program == "mvn" && !testenv.Required("fixtures") {
-				t.Skip("skipping a slow test that downloads jars: set FAULTLINE_TEST_REQUIRE=fixtures")
+			if runner.program == "mvn" {
+				testenv.Slow(t)
 			}
 			testenv.NeedProgram(t, runner.needs, runner.program)
 			n := newNightly(t, "testdata/runners/"+name)

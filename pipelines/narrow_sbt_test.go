@@ -7,6 +7,7 @@ import (
 )
 
 func TestNarrowSbt(t *testing.T) {
+	testenv.Slow(t)
 	testenv.NeedProgram(t, "sbt", "sbt")
 	t.Parallel()
 	b := newProject(t, "jvm")

@@ -32,3 +32,11 @@ func NeedProgram(t testing.TB, what, program string) {
 	_, err := exec.LookPath(program)
 	Need(t, what, err)
 }
+
+// Slow skips a test that takes minutes, unless FAULTLINE_TEST_REQUIRE names `slow`.
+func Slow(t testing.TB) {
+	t.Helper()
+	if !Required("slow") {
+		t.Skip("skipping a slow test: `.ci/run --all` or FAULTLINE_TEST_REQUIRE=slow runs it")
+	}
+}

@@ -117,6 +117,7 @@ examples:
 }
 
 func TestGradleInPodman(t *testing.T) {
+	testenv.Slow(t)
 	t.Parallel()
 	repository := newRepository(t, t.TempDir())
 	script := `GRADLE_OPTS="-Dmirror=file://$PWD/repository" ./gradlew -I mirror.gradle --no-daemon show`

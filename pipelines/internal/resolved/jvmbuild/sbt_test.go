@@ -49,6 +49,7 @@ func sbtScenario(t *testing.T, repository *maventest.Repository, program, matrix
 }
 
 func TestSbt(t *testing.T) {
+	testenv.Slow(t)
 	program, err := exec.LookPath("sbt")
 	testenv.Need(t, "sbt", err)
 	t.Parallel()
@@ -76,6 +77,7 @@ examples:
 }
 
 func TestSbtInPodman(t *testing.T) {
+	testenv.Slow(t)
 	t.Parallel()
 	repository := newRepository(t, t.TempDir())
 	script := `sbt -batch -Dsbt.global.base=$PWD/global -Dmirror=file://$PWD/repository jars`

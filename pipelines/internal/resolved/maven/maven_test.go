@@ -262,6 +262,7 @@ func TestInstalledPackages(t *testing.T) {
 
 // This is also the one test of Maven 3.9, where the machine has an older one.
 func TestInPodman(t *testing.T) {
+	testenv.Slow(t)
 	t.Parallel()
 	const image = "localhost/debian:12"
 	resolvedtest.NeedPodman(t, image)
