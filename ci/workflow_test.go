@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"faultline/internal/record"
+	"faultline/internal/testenv"
 	"faultline/reporters/github/githubtest"
 )
 
@@ -139,6 +140,7 @@ examples:
 
 // proposedFixes goes from a break to the lifting of its hold, with nothing but the cache between the nights.
 func proposedFixes(t *testing.T, tools *toolbox) {
+	testenv.Slow(t)
 	c := newCaller(t, tools, `
 version: 1
 axes:
@@ -208,6 +210,7 @@ examples:
 }
 
 func ownRunners(t *testing.T, tools *toolbox) {
+	testenv.Slow(t)
 	c := newCaller(t, tools, `
 version: 1
 examples:
@@ -241,6 +244,7 @@ examples:
 }
 
 func carriedCaches(t *testing.T, tools *toolbox) {
+	testenv.Slow(t)
 	c := newCaller(t, tools, `
 version: 1
 axes: {n: [1, 2]}

@@ -99,6 +99,7 @@ func TestCachesAreCarriedToANewMachine(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			image, volume, url := testImage, "", "file://"+channel
 			if name == "podman" {
+				testenv.Slow(t)
 				image, volume = ownImage(t, channel)
 				url = "file:///channel"
 			}
@@ -160,6 +161,7 @@ func TestWhatIsNotCarried(t *testing.T) {
 }
 
 func TestPruneTakesOldToolchainsAndUntaggedImages(t *testing.T) {
+	testenv.Slow(t)
 	image, volume := ownImage(t, t.TempDir())
 	b := newBench(t, "podman")
 	b.run(fmt.Sprintf(`examples: {a: {image: %q, test: 'cd "$FAULTLINE_CACHE"; mkdir -p conda/envs/old conda/envs/new conda/pkgs;

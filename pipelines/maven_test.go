@@ -15,6 +15,7 @@ import (
 
 // The projects here have parents and no goals, so Maven needs nothing but the test's own mirror.
 func TestMavenCache(t *testing.T) {
+	testenv.Slow(t)
 	_, err := exec.LookPath("mvn")
 	testenv.Need(t, "maven", err)
 	pom := func(parent, id, version string) string {

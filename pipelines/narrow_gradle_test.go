@@ -10,6 +10,7 @@ import (
 )
 
 func TestNarrowGradle(t *testing.T) {
+	testenv.Slow(t)
 	gradle, err := exec.LookPath("gradle")
 	testenv.Need(t, "gradle", err)
 	t.Parallel()
@@ -25,12 +26,10 @@ func TestNarrowGradle(t *testing.T) {
 		s.passes("nested rows4 rows4", "inside", "row[c#d]")
 	})
 	t.Run("reports", func(t *testing.T) {
-		testenv.Slow(t)
 		s := b.suite(t, home, "test: gradle test", "reports: ['junit4/build/test-results/*/*.xml', 'junit5/build/test-results/*/*.xml']")
 		s.shows("nested", "p.OuterTest$Inner.inside()")
 	})
 	t.Run("the user's filter", func(t *testing.T) {
-		testenv.Slow(t)
 		s := b.suite(t, home, "test: gradle -q junit4:test junit5:test --tests FiveTest.oneMore")
 		c := s.runs("five-more four rows4 rows4", "FourTest.one", "p.RowsTest.row[c#d]")
 		if !c.Results().Passed(failureOf("FourTest.one")) {

@@ -16,6 +16,9 @@ func TestNarrowMaven(t *testing.T) {
 
 	t.Run("surefire", func(t *testing.T) {
 		withAndWithout(t, "[junit4/target/*-reports/TEST-*.xml, '{junit5,testng}/target/*-reports/TEST-*.xml']", func(t *testing.T, reports string) {
+			if reports != "" {
+				testenv.Slow(t)
+			}
 			s := b.suite(t, quick, "build: mvn -B -q test-compile"+modules, "test: mvn -B -q surefire:test"+keepGoing+modules, reports)
 			s.showsNoPass(s.passes("five four ng rows5 rows5", "FourTest.one", "FiveTest.one", "FiveTest.rows", "NgTest.one"), "FiveTest.oneMore")
 			s.passes("nested rows4 rows4 rows4-more rows4-more", "inside", "RowsTest.row")

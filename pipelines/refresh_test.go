@@ -137,6 +137,7 @@ func TestRefreshLeavesAnotherRunAlone(t *testing.T) {
 }
 
 func TestRefreshPulls(t *testing.T) {
+	testenv.Slow(t)
 	testenv.Need(t, "podman", reachable(t, "podman", engine.Image{Ref: testImage}))
 	b := newBench(t, "podman")
 	server := httptest.NewServer(registry.New(registry.Logger(log.New(io.Discard, "", 0))))

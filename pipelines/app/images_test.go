@@ -27,6 +27,7 @@ import (
 
 	"faultline/internal/record"
 	"faultline/internal/state"
+	"faultline/internal/testenv"
 	"faultline/pipelines"
 	"faultline/pipelines/app"
 	"faultline/pipelines/internal/gittest"
@@ -276,6 +277,7 @@ func (r *runners) downloading() (serve func(text string)) {
 }
 
 func TestRefreshedDockerfileIsASuspectIfItsFilesDiffer(t *testing.T) {
+	testenv.Slow(t)
 	r := newRunners(t)
 	serve := r.downloading()
 	serve("good")
@@ -305,6 +307,7 @@ func TestRefreshedDockerfileIsASuspectIfItsFilesDiffer(t *testing.T) {
 }
 
 func TestSetupIsCachedByWhatTheDockerfileGave(t *testing.T) {
+	testenv.Slow(t)
 	r := newRunners(t)
 	serve := r.downloading()
 	rebuilt := func(text string, want record.Status) (setupWasCached bool) {

@@ -21,6 +21,7 @@ libraries=$(ldd $programs | awk '$2 == "=>" { print $3 }' | sort -u | sed 's,^/l
 tar -chf tools.tar --exclude Help srv $programs /usr/share/cmake-* $libraries`
 
 func TestInPodman(t *testing.T) {
+	testenv.Slow(t)
 	t.Parallel()
 	const image = "localhost/debian:12"
 	resolvedtest.NeedPodman(t, image)

@@ -247,6 +247,7 @@ examples:
 }
 
 func TestPodman(t *testing.T) {
+	testenv.Slow(t)
 	t.Parallel()
 	resolvedtest.NeedPodman(t, "localhost/debian:12")
 	program, err := exec.LookPath("micromamba")

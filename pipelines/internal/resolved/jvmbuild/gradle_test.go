@@ -74,6 +74,7 @@ func gradleScenario(t *testing.T, repository *maventest.Repository, program, mat
 }
 
 func TestGradle(t *testing.T) {
+	testenv.Slow(t)
 	program, err := exec.LookPath("gradle")
 	testenv.Need(t, "gradle", err)
 	t.Parallel()

@@ -161,7 +161,6 @@ func twoNights(t *testing.T, engine string, tool tool) {
 	files["matrix.yaml"] = matrix + "    test: |" + indented("\n"+tool.script) + "\n"
 	n := newNights(t, files, environ...)
 	n.engine = engine
-	n.search.Confidence = 0.6 // the failure is steady, and a probe may start a JVM
 	green := n.green()
 	secondNight()
 	_, b := n.red()

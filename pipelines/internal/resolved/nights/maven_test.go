@@ -5,6 +5,7 @@ import (
 	"slices"
 	"testing"
 
+	"faultline/internal/testenv"
 	"faultline/pipelines/internal/gittest"
 	"faultline/pipelines/internal/resolved/maven/maventest"
 )
@@ -25,6 +26,7 @@ examples:
 }
 
 func TestFromASnapshotThatIsGoneToItsCommit(t *testing.T) {
+	testenv.Slow(t)
 	t.Parallel()
 	source := gittest.New(t)
 	commits := []string{
@@ -63,6 +65,7 @@ func TestFromASnapshotThatIsGoneToItsCommit(t *testing.T) {
 }
 
 func TestABOMMovesItsFamily(t *testing.T) {
+	testenv.Slow(t)
 	t.Parallel()
 	repository := maventest.New(t)
 	publish := func(version string, files map[string]string) {

@@ -283,6 +283,7 @@ func TestRefresh(t *testing.T) {
 
 // TestInPodman lends this machine's Python to an image that has none. There pip installs uv, which the script then uses.
 func TestInPodman(t *testing.T) {
+	testenv.Slow(t)
 	t.Parallel()
 	const image = "localhost/debian:12"
 	resolvedtest.NeedPodman(t, image)
