@@ -35,11 +35,20 @@ func TestConformance(t *testing.T) {
 		{"second checkout", secondCheckout}, {"live log", liveLog}, {"bare image", bareImage},
 		{"built image", builtImage}, {"image refuses the driver", imageRefusesDriver},
 	}
+	// These make many images. Every run of .ci/run has Podman, and must end in time.
+	slowInPodman := []string{
+		"conda", "borrowed conda", "refreshed setup", "refreshed dockerfile", "parallel setups", "setup on a dockerfile", "restart", "built image",
+	}
 	for _, e := range engines {
 		t.Run(e.name, func(t *testing.T) {
 			testenv.Need(t, e.name, reachable(t, e.name, engine.Image{Ref: testImage}))
 			for _, c := range cases {
-				t.Run(c.name, func(t *testing.T) { c.test(newBench(t, e.name)) })
+				t.Run(c.name, func(t *testing.T) {
+					if e.name == "podman" && slices.Contains(slowInPodman, c.name) {
+						testenv.Slow(t)
+					}
+					c.test(newBench(t, e.name))
+				})
 			}
 		})
 	}

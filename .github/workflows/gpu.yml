@@ -32,6 +32,6 @@ jobs:
         with:
           go-version-file: go.mod
       - name: Conformance
-        run: FAULTLINE_TEST_REQUIRE="$ENGINE,gpu,conda,registry" go test -v -timeout 40m -run "Conformance/$ENGINE" ./pipelines
+        run: FAULTLINE_TEST_REQUIRE="$ENGINE,gpu,conda,registry,slow" go test -v -timeout 40m -run "Conformance/$ENGINE" ./pipelines
       - name: cub-reduce
         run: go run ./ci --profile incidents --example cub-reduce --engine "$ENGINE" --strict

@@ -208,6 +208,7 @@ func imageChanges(c app.Cell) (names []string) {
 }
 
 func TestDockerfileIsBisectedWithItsImageDeleted(t *testing.T) {
+	testenv.Slow(t)
 	r := newRunners(t)
 	r.publish("old")
 	r.commit(map[string]string{

@@ -8,6 +8,7 @@ import (
 
 	"faultline/internal/search"
 	"faultline/internal/state"
+	"faultline/internal/testenv"
 )
 
 var seeds = flag.Int("seeds", 100, "simulated bisects for each row of figures")
@@ -122,6 +123,7 @@ func TestFiguresWithPaidEvidence(t *testing.T) {
 }
 
 func TestFiguresOfLanes(t *testing.T) {
+	testenv.Slow(t)
 	for _, tests := range []int{0, 50} {
 		t.Run(fmt.Sprint(tests, " tests"), func(t *testing.T) {
 			one := measure(t, &world{tests: tests, fails: steadily})

@@ -14,6 +14,7 @@ import (
 	"faultline/internal/matrix"
 	"faultline/internal/record"
 	"faultline/internal/state"
+	"faultline/internal/testenv"
 	"faultline/pipelines"
 	"faultline/pipelines/internal/cell"
 	"faultline/pipelines/internal/gittest"
@@ -264,6 +265,7 @@ func TestExportedBuildKeepsItsSubmodules(t *testing.T) {
 }
 
 func TestHeldSubmoduleReachesAnImage(t *testing.T) {
+	testenv.Slow(t)
 	t.Parallel()
 	resolvedtest.NeedPodman(t, "localhost/debian:12")
 	n := newNested(t, "examples: {job: {dockerfile: Dockerfile, test: echo got $(cat /in-image third/lib/v)}}")

@@ -31,6 +31,7 @@ ExternalProject_Add(d GIT_REPOSITORY "$ENV{lib}" GIT_TAG origin/dev SOURCE_DIR "
 
 // The test step runs each project's update again, with the git that CMake has remembered.
 func TestCMake(t *testing.T) {
+	testenv.Slow(t)
 	testenv.NeedProgram(t, "host", "cmake")
 	w := newWorld(t)
 	w.lib()

@@ -97,6 +97,7 @@ func TestSeeAndForce(t *testing.T) {
 }
 
 func TestWhatFloats(t *testing.T) {
+	testenv.Slow(t)
 	t.Parallel()
 	w := newWorld(t)
 	publishNightly := func(build string) {
@@ -162,6 +163,7 @@ public class Spy extends org.apache.maven.eventspy.AbstractEventSpy {
 }`
 
 func TestWaysToStartMaven(t *testing.T) {
+	testenv.Slow(t)
 	t.Parallel()
 	w := newWorld(t)
 	home := mavenHome(t)
@@ -225,6 +227,7 @@ func TestFailures(t *testing.T) {
 }
 
 func TestInstalledPackages(t *testing.T) {
+	testenv.Slow(t)
 	t.Parallel()
 	w := newWorld(t)
 	w.publishPlugin("1")

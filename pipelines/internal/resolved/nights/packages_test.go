@@ -66,6 +66,9 @@ const never = 1000
 func TestOneGuiltyPackageAmongMany(t *testing.T) {
 	for _, c := range []struct{ packages, guilty, maxProbes int }{{60, 41, 24}, {500, 377, 30}} {
 		t.Run(fmt.Sprint(c.packages), func(t *testing.T) {
+			if c.packages > 100 {
+				testenv.Slow(t)
+			}
 			t.Parallel()
 			var names []string
 			var old, now []release

@@ -12,6 +12,7 @@ import (
 
 	"faultline/internal/record"
 	"faultline/internal/state"
+	"faultline/internal/testenv"
 	"faultline/pipelines/app"
 )
 
@@ -111,6 +112,7 @@ func TestACycleOfPins(t *testing.T) {
 }
 
 func TestAChainThatIsTooLong(t *testing.T) {
+	testenv.Slow(t)
 	t.Parallel()
 	f := newForge(t)
 	repos := []hosted{f.repo("last")}
