@@ -30,3 +30,39 @@ func TestAutoWaitsForABusyEngine(t *testing.T) {
 		t.Errorf("the engine is %s (%s)\n%s", run.Engine, run.EngineReason, &p.log)
 	}
 }
+
+// A container that nobody removes would hold its GPU for ever.
+func TestAContainerIsRemovedOnceTheEngineAnswers(t *testing.T) {
+	t.Parallel()
+	needs(t, "podman", "podman", "image", "exists", "debian:12")
+	podman, _ := exec.LookPath("podman")
+	s := newSite(t, `
+examples:
+  stalls: {image: "debian:12", test: SLEEP}
+  quick: {test: "true"}`)
+	s.env = []string{"PATH=" + s.out + ":" + os.Getenv("PATH")}
+	beforePodman := func(script string) {
+		script = "#!/bin/sh\n" + script + "\nexec " + shell.Quote(podman) + ` "$@"`
+		if err := os.WriteFile(filepath.Join(s.out, "podman"), []byte(script), 0o777); err != nil {
+			t.Fatal(err)
+		}
+	}
+
+	beforePodman(`if [ "$1" = rm ]; then echo "the database is locked" >&2; exit 125; fi`)
+	first := s.start("--engine", "podman", "--example", "stalls")
+	s.sleepers(1)
+	if err := first.Process.Signal(os.Interrupt); err != nil {
+		t.Fatal(err)
+	}
+	_ = first.Wait() // an interrupted run fails
+	second := s.start("--engine", "host", "--any-os", "--example", "quick")
+	second.ends(0, "passed")
+	if !strings.Contains(second.log.String(), "the database is locked") {
+		t.Errorf("nothing says that a container is left:\n%s", &second.log)
+	}
+	s.sleepers(1)
+
+	beforePodman(`[ "$1" != ps ] || sleep 4`)
+	s.start("--engine", "host", "--any-os", "--example", "quick").ends(0, "passed")
+	s.sleepers(0)
+}

@@ -66,7 +66,7 @@ func Prune(ctx context.Context, dir state.Dir, o PruneOptions) ([]record.CacheEn
 	defer unlock()
 	var errs []error
 	if !o.DryRun {
-		errs = append(errs, sweep(dir, nil))
+		errs = append(errs, sweep(ctx, dir, nil))
 	}
 	for _, c := range listCaches(ctx, dir, o.All) {
 		// A volume serves every state folder, and does not say when it was used.

@@ -9,6 +9,7 @@ import (
 	"regexp"
 	"runtime"
 	"slices"
+	"time"
 
 	"golang.org/x/sync/semaphore"
 
@@ -65,7 +66,7 @@ func (p *Project) Open(ctx context.Context, cells []matrix.Cell, o Options) (*Ru
 	if r.machine.Session, err = p.State.Begin(ctx); err != nil {
 		return nil, err
 	}
-	if err := sweep(p.State, p.Environ); err != nil {
+	if err := sweep(ctx, p.State, p.Environ); err != nil {
 		r.machine.Note("cannot remove all that a killed run left: %v", err)
 	}
 	if err := r.choose(ctx, needs); err != nil {
@@ -115,10 +116,13 @@ func secretsOf(file *matrix.File, env environ.Env) redact.Secrets {
 }
 
 // sweep removes the processes and containers of runs that were killed.
-func sweep(dir state.Dir, env environ.Env) error {
-	return dir.Sweep(func(dead *state.Session) {
+func sweep(ctx context.Context, dir state.Dir, env environ.Env) error {
+	// A busy engine is waited for, since a container that is left may hold a GPU.
+	ctx, cancel := context.WithTimeout(ctx, time.Minute)
+	defer cancel()
+	return dir.Sweep(func(dead *state.Session) error {
 		host.Sweep(dead)
-		container.Sweep(dead, env)
+		return container.Sweep(ctx, dead, env)
 	})
 }
 

@@ -16,7 +16,8 @@ type Session struct {
 	ID  string
 	Dir string
 
-	locks []*flock.Flock
+	locks    []*flock.Flock
+	leftOver bool
 }
 
 var sessionSyntax = regexp.MustCompile(`^session-[a-z2-7]{10}$`)
@@ -47,9 +48,15 @@ func (d Dir) Begin(ctx context.Context) (*Session, error) {
 	return s, nil
 }
 
+// LeaveForSweep has End keep the folder, since something of the session may still run. A later Sweep then stops that.
+func (s *Session) LeaveForSweep() { s.leftOver = true }
+
 // End removes the session's folder.
 func (s *Session) End() error {
-	err := Remove(s.Dir)
+	var err error
+	if !s.leftOver {
+		err = Remove(s.Dir)
+	}
 	_ = os.Remove(s.locks[1].Path())
 	for _, lock := range s.locks {
 		_ = lock.Close()
@@ -58,8 +65,8 @@ func (s *Session) End() error {
 }
 
 // Sweep removes what killed processes left. It first calls stop with each dead session, to end what
-// still runs there.
-func (d Dir) Sweep(stop func(dead *Session)) error {
+// still runs there. If that fails, the session is left for the next Sweep.
+func (d Dir) Sweep(stop func(dead *Session) error) error {
 	entries, _ := os.ReadDir(d.Path("tmp"))
 	var errs []error
 	for _, entry := range entries {
@@ -69,7 +76,10 @@ func (d Dir) Sweep(stop func(dead *Session)) error {
 		lock, _ := d.lock(entry.Name())
 		if free, _ := lock.TryLock(); free {
 			dead := &Session{ID: entry.Name(), Dir: d.Path("tmp", entry.Name()), locks: []*flock.Flock{lock, lock}}
-			stop(dead)
+			if err := stop(dead); err != nil {
+				errs = append(errs, err)
+				dead.LeaveForSweep()
+			}
 			errs = append(errs, dead.End())
 		}
 	}

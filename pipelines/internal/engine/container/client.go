@@ -18,9 +18,6 @@ const (
 	Podman = "podman"
 )
 
-// cleanupTimeout leaves time to write a report before a CI runner's kill follows its interrupt.
-const cleanupTimeout = 3 * time.Second
-
 // client is the docker or podman program. The user's own is used, so that their logins, mirrors and
 // settings hold.
 type client struct {
@@ -55,28 +52,20 @@ func (c client) output(ctx context.Context, args ...string) (string, error) {
 	return strings.TrimSpace(string(out)), err
 }
 
-// tidy runs a command that must also run after a cancellation, and whose failure changes no result.
-func (c client) tidy(args ...string) string {
-	ctx, cancel := context.WithTimeout(context.Background(), cleanupTimeout)
-	defer cancel()
-	out, _ := c.output(ctx, args...)
-	return out
-}
-
-func (c client) removeContainers(names ...string) {
-	switch {
-	case len(names) == 0:
-	case c.name == Podman: // which would wait ten seconds first
-		c.tidy(append([]string{"rm", "--force", "--volumes", "--time", "0"}, names...)...)
-	default:
-		c.tidy(append([]string{"rm", "--force", "--volumes"}, names...)...)
+// removal returns the arguments that remove containers, running or not.
+func (c client) removal(names ...string) []string {
+	args := []string{"rm", "--force", "--volumes"}
+	if c.name == Podman { // which would wait ten seconds first
+		args = append(args, "--time", "0")
 	}
+	return append(args, names...)
 }
 
 // tags lists the local tags of a repository that start with prefix, as references.
-func (c client) tags(repository, prefix string) []string {
+func (c client) tags(ctx context.Context, repository, prefix string) []string {
+	listed, _ := c.output(ctx, "images", "--format", "{{.Repository}}:{{.Tag}}", repository)
 	var refs []string
-	for _, ref := range strings.Fields(c.tidy("images", "--format", "{{.Repository}}:{{.Tag}}", repository)) {
+	for _, ref := range strings.Fields(listed) {
 		if strings.HasPrefix(ref, repository+":"+prefix) {
 			refs = append(refs, ref)
 		}

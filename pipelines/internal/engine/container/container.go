@@ -115,7 +115,7 @@ func (r *runtime) Apply(ctx context.Context, on engine.Snapshot, step engine.Ste
 			err = next.folder.MarkDone(tag)
 		}
 	}
-	r.release.Go(func() { r.removeContainers(name) })
+	r.release.Go(func() { r.removeContainer(name) })
 	if err != nil || !result.Succeeded() {
 		next.folder.Remove()
 		return nil, result, err
@@ -142,8 +142,13 @@ func (r *runtime) Exec(ctx context.Context, on engine.Snapshot, step engine.Step
 
 func (r *runtime) Close() error {
 	r.release.Wait()
-	if r.untidy.Load() {
-		Sweep(r.Session, r.Env)
+	if !r.untidy.Load() {
+		return nil
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), 2*cleanupTimeout) // it takes several commands
+	defer cancel()
+	if Sweep(ctx, r.Session, r.Env) != nil {
+		r.Session.LeaveForSweep()
 	}
 	return nil
 }

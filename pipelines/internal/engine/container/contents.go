@@ -51,7 +51,7 @@ func (r *runtime) contents(ctx context.Context, image imageInfo) (string, error)
 func (r *runtime) listFiles(ctx context.Context, image imageInfo) ([]string, error) {
 	r.noteUse(image)
 	name := "faultline-" + engine.Nonce()
-	defer r.removeContainers(name)
+	defer r.removeContainer(name)
 	if _, err := r.output(ctx, slices.Concat([]string{"create", "--name", name}, r.commonArgs(image), []string{image.ID})...); err != nil {
 		return nil, err
 	}

@@ -80,7 +80,7 @@ func (r *runtime) run(ctx context.Context, name string, image imageInfo, folder 
 		cmd.Stderr = said
 	}
 	cmd.Cancel = func() error { // killing the client alone would leave the container running
-		r.removeContainers(name)
+		r.removeContainer(name)
 		return cmd.Process.Kill()
 	}
 	runErr := cmd.Run()
@@ -91,7 +91,7 @@ func (r *runtime) run(ctx context.Context, name string, image imageInfo, folder 
 		return engine.Result{}, context.Cause(ctx)
 	}
 	if runErr != nil {
-		r.removeContainers(name)
+		r.removeContainer(name)
 	}
 	if said.err != nil {
 		return engine.Result{}, said.err

@@ -2,14 +2,30 @@ package container
 
 import (
 	"context"
+	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"faultline/internal/environ"
 	"faultline/internal/state"
 )
+
+// cleanupTimeout leaves time to write a report before a CI runner's kill follows its interrupt.
+const cleanupTimeout = 3 * time.Second
+
+// tidy runs a command that must also run after a cancellation, and whose failure changes no result. Close makes up for that.
+func (r *runtime) tidy(args ...string) {
+	ctx, cancel := context.WithTimeout(context.Background(), cleanupTimeout)
+	defer cancel()
+	if _, err := r.output(ctx, args...); err != nil {
+		r.untidy.Store(true)
+	}
+}
+
+func (r *runtime) removeContainer(name string) { r.tidy(r.removal(name)...) }
 
 // noteUse tells a later Sweep which runtime the session used, and an image with which to hand files back.
 func (r *runtime) noteUse(image imageInfo) {
@@ -19,31 +35,46 @@ func (r *runtime) noteUse(image imageInfo) {
 	})
 }
 
-// Sweep removes the containers and the private images of a session, and hands back its files.
-func Sweep(s *state.Session, env environ.Env) {
+// Sweep removes the containers and the private images of a session, and hands back its files. It fails if a container may be left.
+func Sweep(ctx context.Context, s *state.Session, env environ.Env) error {
 	for _, c := range clients(env) {
 		note, err := os.ReadFile(filepath.Join(s.Dir, c.name))
 		if err != nil {
 			continue
 		}
-		c.removeContainers(strings.Fields(c.tidy("ps", "--all", "--quiet", "--filter", "label="+sessionLabel+"="+s.ID))...)
-		if tags := c.tags(privateImages, s.ID); len(tags) > 0 {
-			c.tidy(append([]string{"rmi"}, tags...)...)
+		if err := c.removeContainersOf(ctx, s); err != nil {
+			return err
+		}
+		if tags := c.tags(ctx, privateImages, s.ID); len(tags) > 0 {
+			_, _ = c.output(ctx, append([]string{"rmi"}, tags...)...) // an image that is left only takes room
 		}
 		if image, owner, _ := strings.Cut(string(note), " "); os.Getuid() != 0 {
-			c.handBack(image, owner, s.Dir, filepath.Join(s.Dir, "..", "..", "cache", "setup"))
+			c.handBack(ctx, image, owner, s.Dir, filepath.Join(s.Dir, "..", "..", "cache", "setup"))
 		}
 	}
+	return nil
+}
+
+func (c client) removeContainersOf(ctx context.Context, s *state.Session) error {
+	names, err := c.output(ctx, "ps", "--all", "--quiet", "--filter", "label="+sessionLabel+"="+s.ID)
+	if errors.Is(err, exec.ErrNotFound) { // the runtime is gone, and its containers with it
+		return nil
+	}
+	if err != nil || names == "" {
+		return err
+	}
+	_, err = c.output(ctx, c.removal(strings.Fields(names)...)...)
+	return err
 }
 
 // handBack returns to their owner the session's files, and those of the setup steps that were cut short.
-func (c client) handBack(image, owner, session, setups string) {
+func (c client) handBack(ctx context.Context, image, owner, session, setups string) {
 	args := []string{"run", "--rm", "--user", "0:0", "--entrypoint", "/bin/sh", "--security-opt", "label=disable", "--mount", bind(session, "/session")}
 	if _, err := os.Stat(setups); err == nil {
 		args = append(args, "--mount", bind(setups, "/setup"))
 	}
 	const script = `chown -hR "$1" /session; for d in /setup/"$2"-*; do [ -e "$d/done" ] || chown -hR "$1" "$d"; done`
-	c.tidy(append(args, image, "-c", script, "sh", owner, c.name)...)
+	_, _ = c.output(ctx, append(args, image, "-c", script, "sh", owner, c.name)...) // removing the files reports what this missed
 }
 
 // Stored is an image or a volume that a runtime keeps for Faultline.
