@@ -14,6 +14,7 @@ import (
 // What init writes for testdata/init must run each project's one test, with the tools that it names, from conda-forge.
 // The projects share one state folder so that they share their toolchains and downloads.
 func TestInitThenRun(t *testing.T) {
+	testenv.Slow(t)
 	needs(t, "conda", "micromamba", "--version")
 	t.Parallel()
 	s := &site{T: t, dir: t.TempDir(), out: t.TempDir()}
@@ -30,15 +31,6 @@ func TestInitThenRun(t *testing.T) {
 	installs := map[string]string{
 		"with-conda": "conda:pytest", "with-gradle": "maven:junit:junit", "with-maven": "pypi:pytest", "with-pip": "pypi:six",
 		"with-poetry": "pypi:six", "with-requirements": "pypi:six", "with-sbt": "maven:junit:junit", "with-uv": "pypi:six",
-	}
-	if !testenv.Required("slow") {
-		t.Log("skipping the JVM projects, which take minutes: FAULTLINE_TEST_REQUIRE=slow runs them")
-		for _, name := range []string{"with-gradle", "with-maven", "with-sbt"} {
-			delete(installs, name)
-			if err := os.RemoveAll(filepath.Join(s.dir, name)); err != nil {
-				t.Fatal(err)
-			}
-		}
 	}
 	if p := s.start("init"); p.Wait() != nil {
 		t.Fatal(&p.log)

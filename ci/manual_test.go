@@ -25,9 +25,7 @@ func (s *site) shell(script string) (string, error) {
 
 // A text block is what the commands before it print. Each of its lines must be there, and "…" stands for anything.
 func TestTheWalkThrough(t *testing.T) {
-	if !testenv.Required("walk-through") {
-		t.Skip("skipping, since it downloads packages; FAULTLINE_TEST_REQUIRE=walk-through runs it")
-	}
+	testenv.Slow(t)
 	t.Parallel()
 	s := &site{T: t, dir: t.TempDir(), out: t.TempDir()}
 	var printed string

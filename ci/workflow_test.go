@@ -170,6 +170,7 @@ examples:
 }
 
 func missingSecrets(t *testing.T, tools *toolbox) {
+	testenv.Slow(t)
 	c := newCaller(t, tools, `
 version: 1
 examples:

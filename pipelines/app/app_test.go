@@ -54,6 +54,7 @@ func expectStatuses(t *testing.T, run *app.Run, err error, want string) {
 }
 
 func TestFromAnotherModule(t *testing.T) {
+	testenv.Slow(t)
 	repository, _ := filepath.Abs("../..")
 	cmd := exec.Command("sh", "-ec", `
 cp "$1"/pipelines/app/testdata/outside/main.go "$1"/pipelines/app/testdata/matrix.yaml "$1"/go.sum .

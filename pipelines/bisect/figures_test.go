@@ -96,6 +96,7 @@ func TestFiguresWithoutCulprit(t *testing.T) {
 }
 
 func TestFiguresWithCulprit(t *testing.T) {
+	testenv.Slow(t)
 	half := func(r *run) bool { return r.broken && r.chance(0.5) }
 	for name, w := range map[string]*world{
 		"the message varies":        {tests: 50, fails: steadily},
