@@ -20,9 +20,7 @@ func TestAutoWaitsForABusyEngine(t *testing.T) {
 		"docker": "exit 1",
 		"podman": `[ "$1" != info ] || sleep 11; exec ` + shell.Quote(podman) + ` "$@"`,
 	} {
-		if err := os.WriteFile(filepath.Join(s.out, name), []byte("#!/bin/sh\n"+script+"\n"), 0o777); err != nil {
-			t.Fatal(err)
-		}
+		write(t, filepath.Join(s.out, name), "#!/bin/sh\n"+script+"\n")
 	}
 	s.env = []string{"PATH=" + s.out + ":" + os.Getenv("PATH"), "_EXPERIMENTAL_DAGGER_CLI_BIN="}
 	p := s.start()
@@ -42,10 +40,7 @@ examples:
   quick: {test: "true"}`)
 	s.env = []string{"PATH=" + s.out + ":" + os.Getenv("PATH")}
 	beforePodman := func(script string) {
-		script = "#!/bin/sh\n" + script + "\nexec " + shell.Quote(podman) + ` "$@"`
-		if err := os.WriteFile(filepath.Join(s.out, "podman"), []byte(script), 0o777); err != nil {
-			t.Fatal(err)
-		}
+		write(t, filepath.Join(s.out, "podman"), "#!/bin/sh\n"+script+"\nexec "+shell.Quote(podman)+` "$@"`)
 	}
 
 	beforePodman(`if [ "$1" = rm ]; then echo "the database is locked" >&2; exit 125; fi`)
