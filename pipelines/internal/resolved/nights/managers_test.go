@@ -190,17 +190,20 @@ func toolsImage(t *testing.T) string {
 	for _, tool := range tools {
 		needTool(t, tool.name)
 	}
-	if err := buildToolsImage(); err != nil {
+	name, err := buildToolsImage()
+	if err != nil {
 		t.Fatal(err)
 	}
-	return toolsImageName
+	return name
 }
 
-const toolsImageName = "localhost/faultline-tools:2"
-
-var buildToolsImage = sync.OnceValue(func() error {
-	if out, err := exec.Command("sh", "testdata/tools-image.sh", toolsImageName).CombinedOutput(); err != nil {
-		return fmt.Errorf("%w: %s", err, out)
+var buildToolsImage = sync.OnceValues(func() (string, error) {
+	var log strings.Builder
+	script := exec.Command("sh", "testdata/tools-image.sh")
+	script.Stderr = &log
+	name, err := script.Output()
+	if err != nil {
+		return "", fmt.Errorf("%w: %s", err, log.String())
 	}
-	return nil
+	return strings.TrimSpace(string(name)), nil
 })
