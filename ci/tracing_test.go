@@ -211,6 +211,9 @@ func TestADockerfilesSecretIsNotTraced(t *testing.T) {
 		if engine == "host" {
 			t.Skip("the host has no images")
 		}
+		if engine == "dagger" {
+			needDaggersRegistry(t)
+		}
 		const secret = "hunter2hunter2hunter2"
 		s := newSite(t, `examples: {a: {dockerfile: Dockerfile, secrets: [TOKEN], test: "true"}}`)
 		s.put(filepath.Join(s.dir, "Dockerfile"), "FROM debian:12\nRUN --mount=type=secret,id=TOKEN echo \"token=$(base64 /run/secrets/TOKEN)\"; false\n")
@@ -222,4 +225,12 @@ func TestADockerfilesSecretIsNotTraced(t *testing.T) {
 			t.Error("want the build's output in the trace, with the secret masked")
 		}
 	})
+}
+
+// needDaggersRegistry skips a test if Dagger cannot build a Dockerfile, whose FROM it never takes from this machine.
+func needDaggersRegistry(t *testing.T) {
+	t.Helper()
+	s := newSite(t, `examples: {a: {dockerfile: Dockerfile, test: "true"}}`)
+	s.put(filepath.Join(s.dir, "Dockerfile"), "FROM debian:12\n")
+	needs(t, "registry", "faultline", "-f", filepath.Join(s.dir, "matrix.yaml"), "--engine", "dagger")
 }
